@@ -1,0 +1,82 @@
+/*
+ * Turns an allocator of any edition into `subject_mm`. It includes the allocator's source, so that
+ * it can reach a static checker. tools/build-mm.sh reads that source and defines the MM_ macros.
+ * The allocator's own macros are in force below the include, so the names there have a prefix.
+ */
+#include "driver/subject.h"
+
+static struct subject_facts subject_facts_with(char *const team[5], const char *policy,
+                                               int counts_searches, double searches,
+                                               double examined)
+{
+    const struct subject_facts facts = {
+        .source = MM_SOURCE_NAME,
+        .policy = policy,
+        .team = {team[0], team[1], team[2], team[3], team[4]},
+        .edition = MM_EDITION,
+        .alignment = MM_ALIGNMENT,
+        .assumes_short_pointers = MM_SHORT_POINTERS,
+#ifdef MM_CHECKER
+        .checker_name = MM_CHECKER_NAME,
+        .checker_is_bool = MM_CHECKER_IS_BOOL,
+#endif
+        .counts_searches = counts_searches,
+        .searches = searches,
+        .examined = examined,
+    };
+    return facts;
+}
+
+#include MM_SOURCE
+
+#define SUBJECT_QUOTE(...) #__VA_ARGS__
+#define SUBJECT_FLAG(flag) #flag "=" SUBJECT_QUOTE(flag)
+#define SUBJECT_LIST_FLAGS SUBJECT_FLAG(LIST) " " SUBJECT_FLAG(FIT) " " SUBJECT_FLAG(ORDER)
+#define SUBJECT_BLOCK_FLAGS SUBJECT_FLAG(LINKS) " " SUBJECT_FLAG(FOOTERS) " " SUBJECT_FLAG(PLACE)
+#define SUBJECT_COUNTERS MM_COUNT_SEARCHES, (double)searches, (double)blocks_examined
+
+#if !MM_HAS_POLICIES
+#define SUBJECT_POLICY NULL, 0, 0, 0
+#elif defined(MM_TUNED)
+#define SUBJECT_POLICY "POLICY=tuned", SUBJECT_COUNTERS
+#else
+#define SUBJECT_POLICY SUBJECT_LIST_FLAGS " " SUBJECT_BLOCK_FLAGS, SUBJECT_COUNTERS
+#endif
+
+#if MM_HAS_TEAM
+#define SUBJECT_TEAM team.teamname, team.name1, team.id1, team.name2, team.id2
+#else
+#define SUBJECT_TEAM NULL
+#endif
+
+#if MM_HAS_CALLOC
+#define SUBJECT_CALLOC mm_calloc
+#else
+#define SUBJECT_CALLOC NULL
+#endif
+
+static int subject_init(void)
+{
+    const int subject_result = mm_init();
+    return MM_EDITION == SUBJECT_2016 ? subject_result != 0 : subject_result >= 0;
+}
+
+#ifdef MM_CHECKER
+/* MM_CHECKER is a call, in terms of subject_line, whose value is the checker's result or else 1. */
+static int subject_check(int subject_line)
+{
+    (void)subject_line;
+    return MM_CHECKER;
+}
+#else
+#define subject_check NULL
+#endif
+
+static struct subject_facts subject_facts(void)
+{
+    char *const subject_team[5] = {SUBJECT_TEAM};
+    return subject_facts_with(subject_team, SUBJECT_POLICY);
+}
+
+const struct subject subject_mm = {subject_init,   mm_malloc,     mm_free,      mm_realloc,
+                                   SUBJECT_CALLOC, subject_check, subject_facts};

@@ -1,0 +1,143 @@
+#include "advice.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kit.h"
+#include "shrink.h"
+#include "text.h"
+#include "trial.h"
+
+static void put_cause(FILE *out, const struct failure *failure)
+{
+    if (failure->cause == CAUSE_STALE_STATE)
+        fputs("This is the second run in one process, and it passes when it runs alone: mm_init "
+              "does not reset some global or static variable.\n",
+              out);
+    else if (failure->cause == CAUSE_EXPECTS_ZEROS)
+        fputs("It passes when new heap memory is zero, which mem_sbrk does not promise: something "
+              "is read before it is written.\n",
+              out);
+    else if (failure->cause == CAUSE_TAGS_IN_PAYLOAD)
+        fputs("It passes when payloads are never written, so the allocator reads bytes that the "
+              "program owns: is a block too small for its tags, or a stale link or footer used?\n",
+              out);
+    else if (failure->timed)
+        fprintf(out,
+                "This is replay %u of the timed run. The checked runs passed, so look for state "
+                "that mm_init does not reset, or for a read of memory that was never written.\n",
+                failure->position.run);
+    else if (failure->position.run > 1 && !failure->used_calloc)
+        fputs("This is the second run, which fills payloads and new memory with other bytes.\n",
+              out);
+}
+
+/* ---- Files that take a pointer to be 4 bytes ---- */
+
+static bool is_low_half_of_heap_address(const struct heap_status *heap, uint64_t value)
+{
+    enum { SLACK = 4096 };
+    return (uint32_t)heap->start != 0 &&
+           (uint32_t)(value - heap->start + SLACK) < heap->size + 2 * (size_t)SLACK;
+}
+
+/* Half of a heap address where a whole one belongs, or used as a block's size. */
+static bool is_torn_pointer(const struct heap_status *heap, uint64_t value)
+{
+    const uint64_t distance = value > heap->start ? value - heap->start : heap->start - value;
+    if (distance <= heap->limit + (1U << 20))
+        return false;
+    return is_low_half_of_heap_address(heap, value) ||
+           is_low_half_of_heap_address(heap, value >> 32) ||
+           (distance >> 32 == 0 && is_low_half_of_heap_address(heap, distance));
+}
+
+static bool points_to_short_pointers(const struct failure *failure)
+{
+    const struct subject_facts facts = subject_mm.facts();
+    if (sizeof(void *) == 4 || facts.edition != SUBJECT_CLASSIC || facts.policy)
+        return false;
+    if (facts.assumes_short_pointers || is_torn_pointer(&failure->heap, trial_bad_address(failure)))
+        return true;
+    const bool address_is_unknown = failure->kind == FAIL_CRASH && !failure->ending.has_address;
+    for (size_t i = 0; address_is_unknown && i < MAX_REGISTERS; i++)
+        if (is_torn_pointer(&failure->heap, failure->ending.registers[i]))
+            return true;
+    return false;
+}
+
+static void put_word_size_advice(FILE *out)
+{
+    fputs("This file seems to take a pointer to be 4 bytes, as it is in the classic handout. Here "
+          "it is 8. Build it that way:\n  make BITS=32 MM=",
+          out);
+    text_put_shell(out, subject_mm.facts().source);
+    fputc('\n', out);
+}
+
+/* ---- Commands ---- */
+
+void advice_print_run(FILE *out, const struct options *options, const struct trace *trace)
+{
+    text_put_shell(out, options->program);
+    if (options->call_checker)
+        fputs(" -D", out);
+    if (options->heap_limit)
+        fprintf(out, " --heap %zu", options->heap_limit);
+    fputs(" -f ", out);
+    text_put_shell(out, trace->path);
+}
+
+static void put_shrink_command(FILE *out, const struct options *options, const struct trace *trace)
+{
+    char *const name = shrink_suggest_name(trace);
+    fputs("To cut the trace down to a few ops:\n  ", out);
+    advice_print_run(out, options, trace);
+    fputs(" --shrink ", out);
+    text_put_shell(out, name);
+    fputc('\n', out);
+    free(name);
+}
+
+static const char *failing_function(const struct trace *trace, const struct failure *failure)
+{
+    const enum stage stage = failure->position.stage;
+    const unsigned kind = trace->ops[failure->position.op].kind;
+    if (stage == STAGE_INIT)
+        return "mm_init";
+    if (stage == STAGE_CHECKER || stage == STAGE_INIT_CHECKER)
+        return subject_mm.facts().checker_name;
+    if (kind == OP_ALLOC)
+        return failure->used_calloc ? "mm_calloc" : "mm_malloc";
+    return kind == OP_FREE ? "mm_free" : "mm_realloc";
+}
+
+static void put_gdb_command(FILE *out, const struct options *options, const struct result *result)
+{
+    const struct failure *const failure = &result->failure;
+    const uintptr_t damaged =
+        failure->found_culprit ? failure->block.address + failure->offset : failure->heap.trampled;
+    char *const where = options_spell_debug(failure->position, failure->timed);
+    fprintf(out, "To stop in gdb as this call starts%s:\n",
+            damaged ? " (then `continue` stops at the write)" : "");
+    fprintf(out, "  gdb -q -ex 'tbreak replay_pause' -ex run -ex 'tbreak %s' -ex continue",
+            failing_function(result->trace, failure));
+    if (damaged)
+        fprintf(out, " -ex 'watch *(char *)%#" PRIxPTR "'", damaged);
+    fputs(" --args ", out);
+    advice_print_run(out, options, result->trace);
+    fprintf(out, " --debug %s\n", where);
+    free(where);
+}
+
+void advice_print(FILE *out, const struct options *options, const struct result *result)
+{
+    enum { FEW_OPS = 4 };
+    put_cause(out, &result->failure);
+    if (points_to_short_pointers(&result->failure))
+        put_word_size_advice(out);
+    if (!options->shrink && shrink_can_help(&result->failure) && result->trace->count > FEW_OPS)
+        put_shrink_command(out, options, result->trace);
+    put_gdb_command(out, options, result);
+}

@@ -1,0 +1,67 @@
+#include "json.h"
+
+#include <math.h>
+
+#include "text.h"
+
+static void start_value(struct json *json, const char *key)
+{
+    if (json->depth > 0)
+        fprintf(json->out, "%s\n%*s", json->needs_comma ? "," : "", 2 * json->depth, "");
+    if (key)
+        fprintf(json->out, "\"%s\": ", key);
+    json->needs_comma = true;
+}
+
+void json_open(struct json *json, const char *key, char bracket)
+{
+    start_value(json, key);
+    fputc(bracket, json->out);
+    json->depth++;
+    json->needs_comma = false;
+}
+
+void json_close(struct json *json, char bracket)
+{
+    json->depth--;
+    if (json->needs_comma)
+        fprintf(json->out, "\n%*s", 2 * json->depth, "");
+    fprintf(json->out, "%c%s", bracket, json->depth == 0 ? "\n" : "");
+    json->needs_comma = true;
+}
+
+void json_string(struct json *json, const char *key, const char *value)
+{
+    start_value(json, key);
+    fputc('"', json->out);
+    while (*value) {
+        const size_t length = text_character_length(value);
+        if (length == 0)
+            fputc('?', json->out);
+        else if (*value == '"' || *value == '\\')
+            fprintf(json->out, "\\%c", *value);
+        else if (*value == '\n')
+            fputs("\\n", json->out);
+        else if ((unsigned char)*value < ' ')
+            fprintf(json->out, "\\u%04x", (unsigned)*value);
+        else
+            fwrite(value, 1, length, json->out);
+        value += length ? length : 1;
+    }
+    fputc('"', json->out);
+}
+
+void json_number(struct json *json, const char *key, double value)
+{
+    start_value(json, key);
+    if (isfinite(value))
+        fprintf(json->out, value == floor(value) ? "%.0f" : "%.6g", value);
+    else
+        fputs("null", json->out);
+}
+
+void json_bool(struct json *json, const char *key, bool value)
+{
+    start_value(json, key);
+    fputs(value ? "true" : "false", json->out);
+}

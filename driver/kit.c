@@ -1,0 +1,107 @@
+#include "kit.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+
+void kit_fatal(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fflush(stdout);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit(STATUS_BAD_INPUT);
+}
+
+void kit_flush_stdout(void)
+{
+    if (fflush(stdout) != 0 || ferror(stdout))
+        kit_fatal("cannot write the results to standard output");
+}
+
+static void *or_exit(void *memory)
+{
+    if (!memory)
+        kit_fatal("this machine is out of memory");
+    return memory;
+}
+
+void *kit_alloc(size_t count, size_t size)
+{
+    return or_exit(calloc(count ? count : 1, size));
+}
+
+void *kit_resize(void *array, size_t count, size_t size)
+{
+    return or_exit(count <= SIZE_MAX / size ? realloc(array, count * size) : NULL);
+}
+
+void *kit_append(void *array, size_t count, size_t size)
+{
+    const bool is_full = (count & (count - 1)) == 0; /* The capacity is a power of two. */
+    return is_full ? kit_resize(array, count ? 2 * count : 1, size) : array;
+}
+
+char *kit_format(const char *format, ...)
+{
+    va_list arguments;
+    char *text;
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return or_exit(length < 0 ? NULL : text);
+}
+
+void *kit_alloc_shared(size_t size)
+{
+    void *const memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
+    return or_exit(memory == MAP_FAILED ? NULL : memory);
+}
+
+void kit_free_shared(void *memory, size_t size)
+{
+    munmap(memory, size);
+}
+
+size_t kit_count_leading(const void *bytes, size_t length, unsigned char byte)
+{
+    const unsigned char *const at = bytes;
+    /* Bytes that each equal their neighbour are all the same, and memcmp is quick to see that. */
+    if (length == 0 || (at[0] == byte && memcmp(at, at + 1, length - 1) == 0))
+        return length;
+    size_t count = 0;
+    while (at[count] == byte)
+        count++;
+    return count;
+}
+
+bool kit_same_file(const char *one, const char *other)
+{
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+double kit_now(void)
+{
+    static time_t first_second; /* Small values keep their nanoseconds in a double. */
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    if (first_second == 0)
+        first_second = now.tv_sec;
+    return (double)(now.tv_sec - first_second) + (double)now.tv_nsec * 1e-9;
+}
+
+uint64_t kit_random(uint64_t *state)
+{
+    uint64_t bits = *state += 0x9e3779b97f4a7c15U;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
+    return bits ^ (bits >> 31);
+}

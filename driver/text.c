@@ -1,0 +1,165 @@
+#include "text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "kit.h"
+
+struct short_text text_count(uint64_t count)
+{
+    char digits[24];
+    const int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
+    struct short_text result = {{0}};
+    char *out = result.text;
+    for (int i = 0; i < length; i++) {
+        if (i > 0 && (length - i) % 3 == 0)
+            *out++ = ',';
+        *out++ = digits[i];
+    }
+    return result;
+}
+
+struct short_text text_bytes(double bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    size_t unit = 0;
+    for (; bytes >= 1024 && unit + 1 < KIT_COUNT(units); unit++)
+        bytes /= 1024;
+    struct short_text result;
+    snprintf(result.text, sizeof result.text, bytes < 999 ? "%.3g %s" : "%.0f %s", bytes,
+             units[unit]);
+    return result;
+}
+
+uint64_t text_to_size(const char *option, const char *text, uint64_t least, uint64_t most)
+{
+    static const char prefixes[] = "KMG";
+    char *unit;
+    double size = strtod(text, &unit);
+    const char *const prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    if (prefix) {
+        size *= (double)(1U << (10 * (prefix - prefixes + 1)));
+        unit++;
+    }
+    const bool unit_ok = !*unit || !strcasecmp(unit, "B") || (prefix && !strcasecmp(unit, "iB"));
+    if (!isdigit((unsigned char)*text) || !unit_ok || size < (double)least || size > (double)most)
+        kit_fatal("%s takes a number from %s to %s, with K, M or G if you like, not '%s'", option,
+                  text_count(least).text, text_count(most).text, text);
+    return (uint64_t)size;
+}
+
+double text_to_number(const char *option, const char *text, double least, double most)
+{
+    char *end;
+    const double number = strtod(text, &end);
+    if (end == text || *end || !(number >= least && number <= most))
+        kit_fatal("%s takes a number from %g to %.0f, not '%s'", option, least, most, text);
+    return number;
+}
+
+bool text_ends_with(const char *text, const char *ending)
+{
+    const size_t length = strlen(text);
+    return length >= strlen(ending) && strcmp(text + length - strlen(ending), ending) == 0;
+}
+
+size_t text_character_length(const char *text)
+{
+    const unsigned char *const bytes = (const unsigned char *)text;
+    if (bytes[0] < 0x80)
+        return 1;
+    if (bytes[0] < 0xc2 || bytes[0] > 0xf4)
+        return 0;
+    const size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+    uint32_t code = bytes[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (bytes[i] & 0x3fU);
+    }
+    const bool overlong = code < (length == 4 ? 0x10000U : length == 3 ? 0x800U : 0x80U);
+    return overlong || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : length;
+}
+
+/* Whether `at` is the colon of "correct:" or "perfidx:", which scripts look for anywhere. */
+static bool ends_score_word(const char *text, const char *at)
+{
+    const size_t length = strlen("correct");
+    return *at == ':' && (size_t)(at - text) >= length &&
+           (!strncmp(at - length, "correct", length) || !strncmp(at - length, "perfidx", length));
+}
+
+static void put_plain(FILE *out, const char *text, size_t length)
+{
+    for (const char *at = text; at < text + length; at++) {
+        if (ends_score_word(text, at))
+            fputc(' ', out);
+        fputc(iscntrl((unsigned char)*at) && *at != '\t' ? '?' : *at, out);
+    }
+}
+
+void text_put_plain(FILE *out, const char *text)
+{
+    put_plain(out, text, strlen(text));
+}
+
+void text_put_lines(FILE *out, const char *indent, const char *text)
+{
+    while (*text) {
+        const size_t length = strcspn(text, "\n");
+        fputs(indent, out);
+        put_plain(out, text, length);
+        fputc('\n', out);
+        text += length + (text[length] == '\n');
+    }
+}
+
+void text_put_shell(FILE *out, const char *text)
+{
+    bool is_bare = *text != '\0';
+    for (const char *at = text; *at; at++)
+        is_bare = is_bare && (isalnum((unsigned char)*at) || strchr("_-+./", *at));
+    if (is_bare) {
+        fputs(text, out);
+        return;
+    }
+    fputc('\'', out);
+    for (const char *at = text; *at; at++) {
+        if (ends_score_word(text, at))
+            fputs("''", out);
+        if (*at == '\'')
+            fputs("'\\'", out);
+        fputc(*at, out);
+    }
+    fputc('\'', out);
+}
+
+void text_put_markup(FILE *out, const char *text)
+{
+    while (*text) {
+        const size_t length = text_character_length(text);
+        if (length == 0 || (iscntrl((unsigned char)*text) && !strchr("\n\t", *text)))
+            fputc('?', out);
+        else if (strchr("&<>\"'", *text))
+            fprintf(out, "&#%d;", *text);
+        else
+            fwrite(text, 1, length, out);
+        text += length ? length : 1;
+    }
+}
+
+void text_put_csv(FILE *out, const char *text)
+{
+    fputc('"', out);
+    if (*text && strchr("=+-@\t\r", *text))
+        fputc('\'', out);
+    for (; *text; text++) {
+        if (*text == '"')
+            fputc('"', out);
+        fputc(*text, out);
+    }
+    fputc('"', out);
+}

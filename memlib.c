@@ -1,0 +1,160 @@
+/*
+ * The simulated heap and its guards.
+ *
+ *   | guard pages | heap ...... | canary | closed pages ...... | guard pages |
+ *                 start         brk      a page boundary       start + limit
+ *
+ * A timed run has only the outer guard pages, so that mem_sbrk costs next to nothing.
+ */
+#include "memlib.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "config.h"
+#include "driver/kit.h"
+#include "driver/memlib_control.h"
+
+enum { GUARD_SIZE = 1 << 20, CANARY_MASK = 0x66 };
+
+static char *heap;
+static struct heap_status *state;
+static bool guarded;
+static unsigned char fresh, canary;
+
+static size_t whole_pages(size_t size)
+{
+    static size_t page;
+    if (page == 0)
+        page = mem_pagesize();
+    return (size + page - 1) & ~(page - 1);
+}
+
+static size_t mapping_size(size_t limit)
+{
+    return GUARD_SIZE + whole_pages(limit) + GUARD_SIZE;
+}
+
+static void protect(size_t from, size_t to, int access)
+{
+    if (from < to && mprotect(heap + from, to - from, access) != 0)
+        kit_fatal("cannot open %zu bytes of simulated heap: %s", to, strerror(errno));
+}
+
+void memlib_open(size_t limit, uintptr_t address, struct heap_status *status)
+{
+    void *const hint = address ? (void *)(address - GUARD_SIZE) : NULL;
+    const int flags = MAP_PRIVATE | MAP_ANON | MAP_NORESERVE;
+    char *const mapping = mmap(hint, mapping_size(limit), PROT_NONE, flags, -1, 0);
+    if (mapping == MAP_FAILED)
+        kit_fatal("cannot reserve a heap of %zu bytes: %s", limit, strerror(errno));
+    heap = mapping + GUARD_SIZE;
+    state = status;
+    *state = (struct heap_status){.start = (uintptr_t)heap, .limit = limit};
+    guarded = false;
+    protect(0, whole_pages(limit), PROT_READ | PROT_WRITE);
+}
+
+void memlib_guard(unsigned char fresh_byte)
+{
+    guarded = true;
+    fresh = fresh_byte;
+    canary = fresh_byte ^ CANARY_MASK;
+    mem_reset_brk();
+}
+
+bool memlib_is_canary(const void *bytes, size_t length)
+{
+    return kit_count_leading(bytes, length, canary) == length;
+}
+
+bool memlib_canary_intact(void)
+{
+    const size_t length = whole_pages(state->size) - state->size;
+    const size_t intact = kit_count_leading(heap + state->size, length, canary);
+    if (intact < length && !state->trampled)
+        state->trampled = state->start + state->size + intact;
+    return !state->trampled;
+}
+
+void memlib_prefault(size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += whole_pages(1))
+        heap[offset] = 0;
+}
+
+/* Out of line, so that an unguarded mem_sbrk saves no registers. */
+__attribute__((noinline)) static void *sbrk_guarded(size_t increment)
+{
+    const size_t old_size = state->size;
+    const size_t new_size = old_size + increment;
+    memlib_canary_intact(); /* Note any damage before it is painted over. */
+    protect(whole_pages(old_size), whole_pages(new_size), PROT_READ | PROT_WRITE);
+    memset(heap + old_size, fresh, increment);
+    memset(heap + new_size, canary, whole_pages(new_size) - new_size);
+    state->size = new_size;
+    return heap + old_size;
+}
+
+__attribute__((noinline)) static void *sbrk_refused(intptr_t increment)
+{
+    state->refused = increment;
+    errno = ENOMEM;
+    return (void *)-1;
+}
+
+void *mem_sbrk(intptr_t increment)
+{
+    const size_t old_size = state->size;
+    if (increment < 0 || (size_t)increment > state->limit - old_size)
+        return sbrk_refused(increment);
+    if (guarded)
+        return sbrk_guarded((size_t)increment);
+    state->size = old_size + (size_t)increment;
+    return heap + old_size;
+}
+
+/* Some allocators call this from mm_init, when the heap is already there. */
+void mem_init(void)
+{
+    static struct heap_status own_status;
+    if (heap)
+        mem_reset_brk();
+    else
+        memlib_open((size_t)MAX_HEAP, 0, &own_status);
+}
+
+void mem_deinit(void)
+{
+    if (heap)
+        munmap(heap - GUARD_SIZE, mapping_size(state->limit));
+    heap = NULL;
+}
+
+void mem_reset_brk(void)
+{
+    if (guarded)
+        protect(0, whole_pages(state->limit), PROT_NONE);
+    state->size = 0;
+}
+
+void *mem_heap_lo(void)
+{
+    return heap;
+}
+
+void *mem_heap_hi(void)
+{
+    return heap + state->size - 1;
+}
+
+size_t mem_heapsize(void)
+{
+    return state->size;
+}
+
+size_t mem_pagesize(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}

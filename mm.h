@@ -1,0 +1,37 @@
+/*
+ * The allocator's interface. The build defines MM_EDITION and MM_CHECKER_TYPE from what it finds
+ * in the allocator's source, so this one header suits every edition of the lab.
+ */
+#ifndef MM_H
+#define MM_H
+
+#include <stdio.h> /* Files written for the handouts rely on this. */
+
+#if defined(MM_EDITION) && MM_EDITION == 2016
+#include <stdbool.h>
+bool mm_init(void); /* false is failure */
+#else
+int mm_init(void); /* negative is failure */
+#endif
+
+void *mm_malloc(size_t size);
+void mm_free(void *payload);
+void *mm_realloc(void *payload, size_t size);
+
+/* The classic handout leaves these two names free, and students use them as they like. */
+#if defined(MM_EDITION) && MM_EDITION != 2002
+void *mm_calloc(size_t count, size_t size);
+MM_CHECKER_TYPE mm_checkheap(int line);
+#endif
+
+typedef struct {
+    char *teamname;
+    char *name1;
+    char *id1;
+    char *name2;
+    char *id2;
+} team_t;
+
+extern team_t team;
+
+#endif

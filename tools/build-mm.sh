@@ -1,0 +1,121 @@
+#!/bin/sh
+# Usage: build-mm.sh OUTPUT SOURCE [FLAG=value]...
+# Links the allocator in SOURCE, of any edition, into the program OUTPUT. Run it through make, from
+# the top of the kit. The Makefile sets:
+#   CC, MM_CFLAGS       the compiler and its options
+#   MM_LINK             the objects and libraries to link with
+#   EDITION, ALIGNMENT  overrides, or empty
+set -e
+output=$1 source=$2
+shift 2
+
+refuse() {
+    printf '%s\n' "$*" >&2
+    exit 2
+}
+
+mkdir -p "$(dirname "$output")"
+rm -f "$output" # A failed build must not leave the last one to pass for it.
+[ -f "$source" ] || refuse "$source: there is no such file (looked from $PWD)"
+policy=$(sh tools/policy.sh "$@")
+work=build/work.$$
+mkdir -p "$work" build/allocators
+trap 'rm -rf "$work"' EXIT
+trap 'exit 130' INT TERM
+
+# Compile a copy, with its private headers, so that the mm.h beside it is not used in place of ours.
+folder=$(dirname -- "$source")
+quoted=$(printf '%s' "$source" | tr '\n' '?' | sed 's/[\\"?]/\\&/g')
+{
+    printf '#line 1 "%s"\n' "$quoted"
+    LC_ALL=C sed "1s/^$(printf '\357\273\277')//" <"$source"
+} >"$work/allocator.c"
+for header in "$folder"/*.h; do
+    case ${header##*/} in
+    mm.h | memlib.h | config.h | '*.h') ;;
+    *) cp -- "$header" "$work/" ;;
+    esac
+done
+
+# Old and student code: warnings are not errors, `inline` is the old kind, and aliasing is loose.
+compile() {
+    $CC -std=gnu11 -fgnu89-inline -fno-strict-aliasing -DDRIVER -iquote . -idirafter "$folder" \
+        -idirafter . $MM_CFLAGS $policy ${ALIGNMENT:+-DALIGNMENT=$ALIGNMENT} "$@"
+}
+
+# ---- What kind of file is it? Look at its code after preprocessing, on one line. ----
+
+compile -w -E -P -dD -DMM_EDITION=2002 "$work/allocator.c" >"$work/expanded"
+export LC_ALL=C
+grep -v '^#' "$work/expanded" | tr '\t\r\n' '   ' >"$work/code"
+
+has_code() { grep -Eq "$1" "$work/code"; }
+has_macro() { grep -Eq "^#define $1" "$work/expanded"; }
+in_source() { grep -Eq "$1" "$work/allocator.c"; }
+yes_if() { if "$@"; then echo 1; else echo 0; fi; }
+body=' *\([^(){};]*\) *\{'
+
+case $EDITION in
+classic) edition=2002 ;;
+2013 | 2016) edition=$EDITION ;;
+*)
+    edition=2002
+    if has_macro 'malloc mm_malloc' || has_code '0[xX]0*800000000[^0-9a-fA-F]'; then edition=2013; fi
+    if has_code "(_Bool|bool) +mm_init$body"; then edition=2016; fi
+    ;;
+esac
+
+# The checker is mm_checkheap, or the mm_check that the classic handout suggests.
+checker= checker_type=void
+for name in mm_check mm_checkheap; do
+    for type in void int _Bool; do
+        if has_code "$type +$name *\( *(const +)?(int|_Bool) +[A-Za-z_0-9]+ *\) *\{"; then
+            call="$name(subject_line)"
+            [ $edition = 2016 ] || has_macro MM_POLICY_FLAGS || call="$name(0)" # not verbose
+        elif has_code "$type +$name *\( *(void)? *\) *\{"; then
+            call="$name()"
+        else
+            continue
+        fi
+        [ $type != void ] || call="($call,1)"
+        [ $name != mm_checkheap ] || checker_type=$type
+        checker="-DMM_CHECKER=$call -DMM_CHECKER_NAME=\"$name\""
+        checker="$checker -DMM_CHECKER_IS_BOOL=$(yes_if [ $type = _Bool ])"
+    done
+done
+
+has_policies=$(yes_if has_macro MM_POLICY_FLAGS)
+[ -z "$policy" ] || [ "$has_policies" = 1 ] ||
+    refuse "$source has no policy flags, so $* would do nothing. They belong to the kit's own mm.c."
+
+# A cast between a pointer and a 4-byte integer, or two pointers kept a 4-byte word apart.
+takes_pointers_for_short() {
+    [ $edition = 2002 ] && [ "$has_policies" = 0 ] || return 1
+    has_macro 'WSIZE 4' && in_source '\*\ *\*\ *\).*\+ *WSIZE' && return 0
+    compile -fsyntax-only -DMM_EDITION=2002 "$work/allocator.c" 2>&1 | grep -q 'int-to-[a-z-]*pointer-cast'
+}
+
+# ---- Compile, unless this very code was compiled in this very way before, and link. ----
+
+{
+    printf '#define MM_SOURCE_NAME "%s"\n' "$quoted"
+    cat driver/adapter.c
+} >"$work/adapter.c"
+set -f
+set -- $checker -DMM_SOURCE='"allocator.c"' -DMM_EDITION=$edition -DMM_ALIGNMENT="${ALIGNMENT:-0}" \
+    -DMM_CHECKER_TYPE=$checker_type -DMM_HAS_POLICIES="$has_policies" \
+    -DMM_HAS_TEAM="$(yes_if has_code 'team_t +team *=')" \
+    -DMM_HAS_CALLOC="$(yes_if has_code "\* *mm_calloc$body")"
+key=$({
+    printf '%s\n' "$CC $MM_CFLAGS $MM_LINK $*"
+    cat "$work/adapter.c" "$work/allocator.c" "$work/expanded" mm.h memlib.h driver/subject.h
+} | cksum | tr ' \t' '--')
+object=build/allocators/$key.o
+if [ ! -f "$object" ]; then
+    compile -Wall -Wno-error=implicit-function-declaration -Wno-error=implicit-int \
+        -Wno-error=int-conversion -Wno-error=incompatible-pointer-types -Wno-error=return-type \
+        -DMM_SHORT_POINTERS="$(yes_if takes_pointers_for_short)" "$@" \
+        -c "$work/adapter.c" -o "$work/adapter.o"
+    mv "$work/adapter.o" "$object"
+fi
+$CC $MM_CFLAGS -o "$output" "$object" $MM_LINK
