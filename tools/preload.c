@@ -1,0 +1,185 @@
+/* libmm.so: the tuned mm.c as a replacement for malloc, through LD_PRELOAD. Linux only. */
+#include <errno.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/single_threaded.h>
+
+#define MM_TUNED
+#define ALIGNMENT 16
+#include "mm.c" /* NOLINT(bugprone-suspicious-include): one unit, so that its fast paths inline */
+
+#define EXPORT __attribute__((visibility("default")))
+
+/* ---- The heap: one reservation, whose pages cost nothing until they are touched ---- */
+
+static char *reservation;
+static size_t reserved, granted;
+
+void *mem_sbrk(intptr_t increment)
+{
+    if ((size_t)increment > reserved - granted)
+        return (void *)-1;
+    granted += (size_t)increment;
+    return reservation + granted - increment;
+}
+
+/* Takes all that mm.c can reach, or as much as `ulimit -v` leaves. */
+static void reserve(void)
+{
+    for (size_t size = HEAP_REACH; !reservation && size > 0; size /= 2) {
+        char *const memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        reservation = memory == MAP_FAILED ? NULL : memory;
+        reserved = size;
+    }
+    if (!reservation || mm_init() < 0)
+        abort();
+}
+
+/* ---- One lock, which a program with one thread never takes ---- */
+
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+static bool locked;
+
+static void enter(void)
+{
+    if (!__libc_single_threaded) {
+        pthread_mutex_lock(&lock);
+        locked = true;
+    }
+    if (!reservation)
+        reserve();
+}
+
+static void leave(void)
+{
+    if (locked) {
+        locked = false;
+        pthread_mutex_unlock(&lock);
+    }
+}
+
+static void *leave_with(void *payload)
+{
+    leave();
+    if (!payload)
+        errno = ENOMEM;
+    return payload;
+}
+
+/*
+ * A child must not inherit a heap that another thread was halfway through changing. Other fork
+ * handlers may allocate, so ours must be the innermost: the Makefile links this to start first.
+ */
+__attribute__((constructor)) static void guard_forks(void)
+{
+    pthread_atfork(enter, leave, leave);
+}
+
+/* ---- The malloc family ---- */
+
+static void *allocate_for(size_t alignment, size_t size)
+{
+    enter();
+    size += size == 0;
+    return leave_with(alignment <= ALIGNMENT ? mm_malloc(size) : mm_memalign(alignment, size));
+}
+
+static bool is_power_of_two(size_t value)
+{
+    return value > 0 && (value & (value - 1)) == 0;
+}
+
+EXPORT void *malloc(size_t size)
+{
+    return allocate_for(ALIGNMENT, size);
+}
+
+EXPORT void free(void *payload)
+{
+    enter();
+    mm_free(payload);
+    leave();
+}
+
+/* Memory that the kernel has only just given is already zero, and is best left untouched. */
+EXPORT void *calloc(size_t count, size_t size)
+{
+    enum { FOOTER_REACH = 2 * ALIGNMENT }; /* mm.c may leave a tag this close to either end */
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total))
+        total = SIZE_MAX;
+    enter();
+    const char *const untouched = reservation + granted;
+    char *const payload = leave_with(mm_malloc(total + (total == 0)));
+    if (!payload || total <= CACHED_BLOCK || payload + total <= untouched)
+        return payload ? memset(payload, 0, total) : NULL;
+    memset(payload + total - FOOTER_REACH, 0, FOOTER_REACH);
+    return memset(payload, 0, payload < untouched ? (size_t)(untouched - payload) : 0);
+}
+
+EXPORT void *realloc(void *payload, size_t size)
+{
+    if (!payload)
+        return allocate_for(ALIGNMENT, size);
+    enter();
+    void *const moved = mm_realloc(payload, size);
+    if (size > 0)
+        return leave_with(moved);
+    leave();
+    return NULL;
+}
+
+EXPORT void *reallocarray(void *payload, size_t count, size_t size)
+{
+    size_t total;
+    return realloc(payload, __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total);
+}
+
+EXPORT int posix_memalign(void **result, size_t alignment, size_t size)
+{
+    if (!is_power_of_two(alignment) || alignment < sizeof(void *))
+        return EINVAL;
+    void *const payload = allocate_for(alignment, size);
+    if (payload)
+        *result = payload;
+    return payload ? 0 : ENOMEM;
+}
+
+EXPORT void *aligned_alloc(size_t alignment, size_t size)
+{
+    if (is_power_of_two(alignment))
+        return allocate_for(alignment, size);
+    errno = EINVAL;
+    return NULL;
+}
+
+/* Like glibc's, it rounds the alignment up to a power of two. */
+EXPORT void *memalign(size_t alignment, size_t size)
+{
+    size_t rounded = ALIGNMENT;
+    while (rounded < alignment && rounded <= HEAP_REACH / 2)
+        rounded *= 2;
+    return allocate_for(rounded, rounded < alignment ? SIZE_MAX : size);
+}
+
+EXPORT void *valloc(size_t size)
+{
+    return allocate_for((size_t)getpagesize(), size);
+}
+
+EXPORT void *pvalloc(size_t size)
+{
+    const size_t page = (size_t)getpagesize();
+    return allocate_for(page, size > HEAP_REACH ? size : round_up(max(size, 1), page));
+}
+
+EXPORT size_t malloc_usable_size(void *payload)
+{
+    enter();
+    const size_t size = payload ? mm_usable_size(payload) : 0;
+    leave();
+    return size;
+}
