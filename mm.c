@@ -1,5 +1,36 @@
 /*
  * mm.c: a dynamic memory allocator for the CS:APP malloc lab.
+ *
+ * With no flags it is one explicit, doubly linked free list with LIFO insertion, first-fit search,
+ * boundary tags, splitting and immediate coalescing. To learn that allocator, read as far as "Small
+ * objects", skip to "The interface", and pass over every `if (TUNED)`.
+ *
+ * The heap:
+ *
+ *   | sentinels | prologue | block | block | ... | epilogue | spare room |
+ *   heap_start                                              heap_end     heap_brk
+ *
+ * A block is known by the address of its payload, which is a multiple of ALIGNMENT. A tag is one
+ * word: the block's size, with flags in the low bits.
+ *
+ *   used:  | header | payload ............................ |    4 bytes of overhead
+ *   free:  | header | next | prev | (unused) ..... | footer |    at least 16 bytes
+ *
+ * A footer lets the block above find this one and merge with it, so only a free block needs one.
+ * The PREV_FREE flag in the header above says whether it is there. Two free blocks never touch.
+ *
+ * Flags. Give them to make (make FIT=best) or to the compiler (-DFIT=best). Defaults come first.
+ *
+ *   LIST=explicit|implicit|segregated   one list; no list; a list for each range of sizes
+ *   FIT=first|next|best                 which of the blocks that fit is taken
+ *   ORDER=lifo|fifo|address             where a freed block joins its list
+ *   LINKS=offset|pointer                4-byte words, heap up to 4 GiB; pointer-sized words
+ *   FOOTERS=free|all                    which blocks have a footer
+ *   PLACE=tight|textbook                see "Placement"; 4 KiB chunks and a realloc that copies
+ *   -DMM_TUNED (make POLICY=tuned)      segregated best fit, under caches and slabs
+ *   -DALIGNMENT=8|16
+ *
+ * A request for 0 bytes, or for more than can be had, returns NULL and harms nothing.
  */
 #include <stdbool.h>
 #include <stdint.h>
@@ -10,35 +41,44 @@
 #include "memlib.h"
 #include "mm.h"
 
-team_t team = {"malloc lab kit", "", "", "", ""};
+team_t team = {"malloc lab kit", "The kit's own allocator", "mm.c", "", ""};
 
+/* The classic mm.h does not declare these. */
 void *mm_calloc(size_t count, size_t size);
 void *mm_memalign(size_t alignment, size_t size);
 size_t mm_usable_size(void *payload);
 bool mm_checkheap(int line);
 
-/* ==== Policy ================================================================================== */
+/* ==== Flags =================================================================================== */
 
-#define MM_POLICY_FLAGS /* Tells the kit's build that this file takes the flags below. */
+#define MM_POLICY_FLAGS /* Tells the kit's build that this file takes them. */
 
-#ifdef MM_TUNED
-#if defined(LIST) || defined(FIT) || defined(ORDER) || defined(LINKS) || defined(FOOTERS) ||       \
+#ifndef MM_TUNED
+enum { TUNED = false };
+#elif defined(LIST) || defined(FIT) || defined(ORDER) || defined(LINKS) || defined(FOOTERS) ||     \
     defined(PLACE)
-#error                                                                                             \
-    "MM_TUNED makes every choice itself: use it without LIST, FIT, ORDER, LINKS, FOOTERS or PLACE"
-#endif
+#error "MM_TUNED makes every choice itself: use it without LIST, FIT, ORDER, LINKS, FOOTERS, PLACE"
+#else
+enum { TUNED = true };
 #define LIST segregated
 #define FIT best
-enum { TUNED = true };
-#else
-enum { TUNED = false };
 #endif
+
+/* CHOICE(FIT_, FIT) is a name such as FIT_first, so a misspelt value does not compile. */
+#define JOIN(prefix, value) prefix##value
+#define CHOICE(prefix, flag) JOIN(prefix, flag)
+#define IS_IMPLICIT_implicit 1
 
 #ifndef LIST
 #define LIST explicit
 #endif
 #ifndef FIT
 #define FIT first
+#endif
+#if !defined(ORDER) && CHOICE(IS_IMPLICIT_, LIST)
+#define ORDER address
+#elif !defined(ORDER)
+#define ORDER lifo
 #endif
 #ifndef LINKS
 #define LINKS offset
@@ -49,30 +89,18 @@ enum { TUNED = false };
 #ifndef PLACE
 #define PLACE tight
 #endif
-#ifndef MM_COUNT_SEARCHES
+#ifndef MM_COUNT_SEARCHES /* `make compare` sets this, in a build that it does not time. */
 #define MM_COUNT_SEARCHES 0
 #endif
 
-/* CHOICE(FIT_, FIT) is the enum value FIT_first, say, so a misspelt flag does not compile. */
-#define JOIN(prefix, value) prefix##value
-#define CHOICE(prefix, flag) JOIN(prefix, flag)
-
-enum { LIST_implicit = 1, LIST_explicit, LIST_segregated };
+enum { LIST_implicit, LIST_explicit, LIST_segregated };
 enum { FIT_first, FIT_next, FIT_best };
 enum { ORDER_lifo, ORDER_fifo, ORDER_address };
 enum { LINKS_offset, LINKS_pointer };
 enum { FOOTERS_free, FOOTERS_all };
 enum { PLACE_tight, PLACE_textbook };
 
-#ifndef ORDER
-#define IS_IMPLICIT_implicit 1
-#if CHOICE(IS_IMPLICIT_, LIST)
-#define ORDER address
-#else
-#define ORDER lifo
-#endif
-#endif
-
+/* Plain `if`s test these. Every branch is compiled, and those not chosen are optimised away. */
 enum {
     IMPLICIT = CHOICE(LIST_, LIST) == LIST_implicit, /* implicit, explicit or segregated */
     SEGREGATED = CHOICE(LIST_, LIST) == LIST_segregated,
@@ -90,33 +118,41 @@ _Static_assert(ALIGNMENT == 8 || ALIGNMENT == 16, "ALIGNMENT is 8 or 16");
 
 /* ==== Constants and state ===================================================================== */
 
+/* Steps on the common paths are inlined, and rare ones are kept out of their way. */
+#define HOT static inline __attribute__((always_inline))
+#define APART static __attribute__((noinline))
+
 enum {
     WORD = POINTER_LINKS ? sizeof(void *) : sizeof(uint32_t), /* a tag or a link */
     NODE = 2 * WORD,                                          /* a pair of links */
-    MIN_BLOCK = 4 * WORD,                                     /* header, two links, footer */
-    OVERHEAD = ALL_FOOTERS ? 2 * WORD : WORD,                 /* of a used block */
+    MIN_BLOCK = WORD + NODE + WORD,
+    OVERHEAD = ALL_FOOTERS ? 2 * WORD : WORD, /* of a used block */
     BIN_COUNT = SEGREGATED ? 64 : 1,
+    FIRST_BINS = IMPLICIT ? 0
+                 : TUNED  ? 1
+                          : BIN_COUNT, /* the lists that mm_init makes */
+    PREAMBLE = (FIRST_BINS * NODE + 2 * WORD + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT,
     TEXTBOOK_CHUNK = 4096,
-    SBRK_STEP = 1 << 30, /* The classic mem_sbrk takes an int. */
 };
 
 enum { USED = 1, PREV_FREE = 2, FLAGS = 7 }; /* the low bits of a tag */
 
+/* The largest heap. It stops 64 KiB short of what a word holds, so rounding up never wraps. */
 static const size_t HEAP_REACH =
     (POINTER_LINKS || sizeof(size_t) == 4 ? SIZE_MAX / 2 : UINT32_MAX) - 0xffff;
 
-static char *heap_start; /* Links are offsets from here. */
-static char *first_block;
-static char *heap_end;       /* the epilogue, which is also brk */
-static char *bins;           /* the free lists' sentinels */
-static uint64_t filled_bins; /* bit n is set when bin n has a block */
-static char *rover;          /* where next fit resumes */
-static size_t largest_free;  /* no listed block is larger */
-static size_t typical_size;  /* a running mean of the sizes asked for */
-static size_t latest_size;
-static uint64_t searches, blocks_examined;
+static char *heap_start;
+static char *heap_end; /* the epilogue: a used block of size 0 */
+static char *heap_brk;
 
-static size_t last_bin;
+static char *bins;           /* a sentinel for each free list */
+static uint32_t last_bin;    /* It takes every size too large for the others. */
+static uint64_t filled_bins; /* Bit n is set when bin n has a block. */
+static char *rover;          /* where next fit resumes */
+static char *newest_free;    /* the block listed last, if it is still listed */
+static size_t largest_free;  /* No listed block but newest_free is larger. */
+static size_t typical_size;  /* a running mean of the sizes asked for */
+static uint64_t searches, blocks_examined;
 
 static size_t min(size_t a, size_t b)
 {
@@ -133,31 +169,42 @@ static size_t round_up(size_t size, size_t power_of_two)
     return (size + power_of_two - 1) & ~(power_of_two - 1);
 }
 
+static size_t offset_of(const char *at)
+{
+    return (size_t)(at - heap_start);
+}
+
 static size_t heap_size(void)
 {
-    return (size_t)(heap_end - heap_start);
+    return offset_of(heap_brk);
 }
 
 /* ==== Tags ==================================================================================== */
 
+/* memcpy is the defined way to read bytes as a word, and compiles to one instruction. */
 static size_t load(const char *at)
 {
-    uint32_t narrow;
-    size_t wide;
-    if (POINTER_LINKS)
-        return memcpy(&wide, at, sizeof wide), wide;
-    return memcpy(&narrow, at, sizeof narrow), narrow;
+    uint32_t narrow = 0;
+    size_t wide = 0;
+    memcpy(POINTER_LINKS ? (void *)&wide : &narrow, at, WORD);
+    return POINTER_LINKS ? wide : narrow;
 }
 
-static void store(char *at, size_t value)
+static void store(char *at, size_t wide)
 {
-    const uint32_t narrow = (uint32_t)value;
-    memcpy(at, POINTER_LINKS ? (const void *)&value : &narrow, WORD);
+    const uint32_t narrow = (uint32_t)wide;
+    memcpy(at, POINTER_LINKS ? (const void *)&wide : &narrow, WORD);
 }
 
+/* A free block's tags have no flags set, so they are simply its size. */
 static size_t header_of(const char *block)
 {
     return load(block - WORD);
+}
+
+static size_t footer_below(const char *block)
+{
+    return load(block - WORD - WORD);
 }
 
 static size_t size_of(const char *block)
@@ -168,11 +215,6 @@ static size_t size_of(const char *block)
 static bool is_used(const char *block)
 {
     return header_of(block) & USED;
-}
-
-static size_t footer_below(const char *block)
-{
-    return load(block - NODE);
 }
 
 static bool is_prev_free(const char *block)
@@ -186,31 +228,37 @@ static void set_prev_free(char *block, bool prev_free)
         store(block - WORD, (header_of(block) & ~(size_t)PREV_FREE) | (prev_free ? PREV_FREE : 0));
 }
 
-static size_t free_bytes_below(const char *block)
-{
-    return is_prev_free(block) ? footer_below(block) : 0;
-}
-
-static size_t free_bytes_at(const char *block)
-{
-    return is_used(block) ? 0 : size_of(block);
-}
-
-static void write_tags(char *block, size_t size, size_t flags)
+HOT void write_tags(char *block, size_t size, size_t flags)
 {
     store(block - WORD, size | (ALL_FOOTERS ? flags & USED : flags));
     if (ALL_FOOTERS || !(flags & USED))
-        store(block + size - NODE, size | (flags & USED));
+        store(block + size - WORD - WORD, size | (flags & USED));
     if (IMPLICIT && NEXT_FIT && rover > block && rover < block + size)
-        rover = block;
+        rover = block; /* The block that it was on has just been swallowed. */
 }
 
+static void set_used_size(char *block, size_t size)
+{
+    write_tags(block, size, header_of(block) & FLAGS);
+}
+
+static void set_heap_end(char *end)
+{
+    heap_end = end;
+    store(end - WORD, USED);
+    if (IMPLICIT && NEXT_FIT && rover > end)
+        rover = end;
+}
+
+/* The request must be at most HEAP_REACH. */
 static size_t block_size_for(size_t request)
 {
     return max(round_up(request + OVERHEAD, ALIGNMENT), MIN_BLOCK);
 }
 
-/* ==== Links =================================================================================== */
+/* ==== Free lists ============================================================================== */
+
+/* Each list is a ring through a sentinel, so neither end of it is a special case. */
 
 static char *load_link(const char *at)
 {
@@ -219,7 +267,7 @@ static char *load_link(const char *at)
 
 static void store_link(char *at, const char *target)
 {
-    store(at, POINTER_LINKS ? (size_t)target : (size_t)(target - heap_start));
+    store(at, POINTER_LINKS ? (size_t)target : offset_of(target));
 }
 
 static char *next_node(const char *node)
@@ -238,31 +286,25 @@ static void join(char *node, char *next)
     store_link(next + WORD, node);
 }
 
-static void link_after(char *prev, char *node)
+HOT void link_after(char *prev, char *node)
 {
     join(node, next_node(prev));
     join(prev, node);
 }
 
-/* ==== Free lists ============================================================================== */
-
+/* Bins are 16 bytes wide up to 128, and then there are four to each doubling. */
 static size_t bin_of(size_t size)
 {
     if (!SEGREGATED)
         return 0;
     const size_t units = size / 16;
-    const size_t shift = (size_t)(61 - __builtin_clzll(units | 4));
-    return min(4 * shift + (units >> shift) - 1, last_bin);
+    const size_t doublings = (size_t)(63 - __builtin_clzll(units | 4)) - 2;
+    return min(4 * doublings + (units >> doublings) - 1, last_bin);
 }
 
 static char *sentinel_of(size_t bin)
 {
     return IMPLICIT ? heap_end : bins + bin * NODE;
-}
-
-static bool is_top(const char *block, size_t size)
-{
-    return TIGHT && block + size == heap_end;
 }
 
 static char *insertion_point(char *sentinel, const char *block)
@@ -273,298 +315,426 @@ static char *insertion_point(char *sentinel, const char *block)
     return prev;
 }
 
-static inline void list_insert(char *block, size_t size)
+HOT void list_insert(char *block, size_t size)
 {
     const size_t bin = bin_of(size);
     if (!IMPLICIT)
         link_after(insertion_point(sentinel_of(bin), block), block);
     if (SEGREGATED)
         filled_bins |= (uint64_t)1 << bin;
-    else if (TIGHT)
-        largest_free = max(largest_free, size);
+    if (TIGHT) {
+        largest_free = max(largest_free, newest_free ? header_of(newest_free) : 0);
+        newest_free = block;
+    }
 }
 
-static inline void list_remove(const char *block)
+HOT void list_remove(const char *block)
 {
+    if (TIGHT && block == newest_free)
+        newest_free = NULL;
     if (IMPLICIT)
         return;
     char *const prev = prev_node(block), *const next = next_node(block);
     join(prev, next);
-    if (SEGREGATED)
-        filled_bins &= ~((uint64_t)(prev == next) << (size_t)(prev - bins) / NODE % BIN_COUNT);
+    if (SEGREGATED && prev == next) /* Only the sentinel is left. */
+        filled_bins ^= (uint64_t)1 << (size_t)(prev - bins) / NODE;
     if (NEXT_FIT && rover == block)
         rover = next;
 }
 
-static inline void put_free(char *block, size_t size)
+HOT void put_free(char *block, size_t size)
 {
     write_tags(block, size, 0);
-    if (!is_top(block, size))
-        list_insert(block, size);
-}
-
-static inline void take_free(const char *block, size_t size)
-{
-    if (size > 0 && !is_top(block, size))
-        list_remove(block);
+    list_insert(block, size);
 }
 
 /* ==== Search ================================================================================== */
 
-static char *successor(char *node)
+/* The tuned build looks at a few blocks in a bin, or at more if the heap must otherwise grow. */
+enum { FEW_BLOCKS = 4, MANY_BLOCKS = 64 };
+
+static char *first_in(size_t bin)
 {
-    return IMPLICIT ? node + size_of(node) : next_node(node);
+    return IMPLICIT ? heap_start + PREAMBLE : next_node(sentinel_of(bin));
 }
 
-static inline char *search_range(char *from, const char *to, size_t size, size_t patience)
+static char *successor(char *block)
+{
+    return IMPLICIT ? block + size_of(block) : next_node(block);
+}
+
+HOT char *search_range(char *from, const char *to, size_t size, size_t patience)
 {
     char *best = NULL;
     size_t best_size = SIZE_MAX;
-    for (char *block = from; block != to && !(TUNED && patience-- == 0); block = successor(block)) {
-        const size_t found = IMPLICIT ? free_bytes_at(block) : header_of(block);
+    for (char *block = from; block != to && (!TUNED || patience-- > 0); block = successor(block)) {
+        const size_t found = IMPLICIT && is_used(block) ? 0 : header_of(block);
         blocks_examined += MM_COUNT_SEARCHES;
-        if (found < size || found >= best_size || (IMPLICIT && is_top(block, found)))
+        if (found < size || found >= best_size)
             continue;
         if (!BEST_FIT || found == size)
             return block;
         best = block;
         best_size = found;
+        patience = min(patience, FEW_BLOCKS);
     }
     return best;
 }
 
-static bool is_rover_in(size_t bin)
+static bool is_sentinel(const char *node)
 {
-    if (IMPLICIT)
-        return true;
-    const bool on_sentinel = rover >= bins && rover <= sentinel_of(last_bin);
-    return !on_sentinel && bin_of(size_of(rover)) == bin;
+    return node >= sentinel_of(0) && node <= sentinel_of(last_bin);
 }
 
-static inline char *search_bin(size_t bin, size_t size, size_t patience)
+HOT char *search_bin(size_t bin, size_t size, size_t patience)
 {
-    char *const end = sentinel_of(bin);
-    char *const first = IMPLICIT ? first_block : next_node(end);
-    if (!NEXT_FIT)
-        return search_range(first, end, size, patience);
-    char *const start = is_rover_in(bin) ? rover : first;
-    char *block = search_range(start, end, size, patience);
-    if (!block)
-        block = search_range(first, start, size, patience);
-    if (block)
+    const bool resumes = NEXT_FIT && !is_sentinel(rover) && bin_of(size_of(rover)) == bin;
+    char *block = search_range(resumes ? rover : first_in(bin), sentinel_of(bin), size, patience);
+    if (resumes && !block)
+        block = search_range(first_in(bin), rover, size, patience);
+    return block;
+}
+
+HOT char *search_bins(size_t size)
+{
+    if (!SEGREGATED)
+        return search_bin(0, size, 0);
+    char *block = NULL;
+    for (uint64_t left = filled_bins & UINT64_MAX << bin_of(size); left && !block;) {
+        const size_t bin = (size_t)__builtin_ctzll(left);
+        left &= left - 1;
+        block = search_bin(bin, size, left ? FEW_BLOCKS : MANY_BLOCKS);
+    }
+    return block;
+}
+
+/* Returns a free block of at least `size` bytes, still listed, or NULL. */
+HOT char *find_fit(size_t size)
+{
+    char *block;
+    searches += MM_COUNT_SEARCHES;
+    if (TIGHT && size > largest_free) { /* Only one block can fit, so any search would end there. */
+        blocks_examined += MM_COUNT_SEARCHES && newest_free;
+        block = newest_free && header_of(newest_free) >= size ? newest_free : NULL;
+    } else {
+        block = search_bins(size);
+        if (TIGHT && !block)
+            largest_free = size - 1;
+    }
+    if (NEXT_FIT && block)
         rover = block;
     return block;
 }
 
-static inline char *find_fit(size_t size)
+/* ==== The three operations that change the heap: release, carve and extend ==================== */
+
+/* Frees a used block, merged with any free neighbours. */
+HOT void release(char *block)
 {
-    searches += MM_COUNT_SEARCHES;
-    if (SEGREGATED) {
-        for (uint64_t left = filled_bins & UINT64_MAX << bin_of(size); left; left &= left - 1) {
-            const bool is_last_chance = (left & (left - 1)) == 0;
-            char *const block =
-                search_bin((size_t)__builtin_ctzll(left), size, is_last_chance ? 64 : 8);
-            if (block)
-                return block;
-        }
-        return NULL;
+    char *end = block + size_of(block);
+    if (is_prev_free(block)) {
+        block -= footer_below(block);
+        list_remove(block);
     }
-    if (TIGHT && size > largest_free)
-        return NULL;
-    char *const block = search_bin(0, size, SIZE_MAX);
-    if (TIGHT && !block)
-        largest_free = size - 1;
-    return block;
+    if (TIGHT && end == heap_end) { /* Room at the top can grow to any size, so it is used last. */
+        set_heap_end(block);
+        return;
+    }
+    if (is_used(end)) {
+        set_prev_free(end, true);
+    } else {
+        list_remove(end);
+        end += header_of(end);
+    }
+    put_free(block, (size_t)(end - block));
 }
 
-/* ==== The three operations that change the heap =============================================== */
-
-static inline void release_span(char *block, size_t size)
+/* Makes a used block `skip` bytes into a free one. What is left on either side stays free. */
+HOT char *carve(char *free_block, size_t skip, size_t size)
 {
-    const size_t below = free_bytes_below(block), above = free_bytes_at(block + size);
-    take_free(block - below, below);
-    take_free(block + size, above);
-    set_prev_free(block + size + above, true);
-    put_free(block - below, below + size + above);
-}
-
-static void release(char *block)
-{
-    release_span(block, size_of(block));
-}
-
-static inline char *carve(char *span, size_t span_size, size_t skip, size_t size)
-{
-    char *const block = span + skip;
-    const size_t rest = span_size - skip - size;
-    const bool splits = rest >= MIN_BLOCK;
-    const bool prev_free = skip > 0 || is_prev_free(span);
-    write_tags(block, splits ? size : size + rest, prev_free ? USED | PREV_FREE : USED);
+    char *const block = free_block + skip;
+    const size_t rest = header_of(free_block) - skip - size;
+    const size_t flags = skip > 0 ? USED | PREV_FREE : USED;
+    list_remove(free_block);
     if (skip > 0)
-        put_free(span, skip);
-    if (splits)
+        put_free(free_block, skip);
+    if (rest >= MIN_BLOCK) {
+        write_tags(block, size, flags);
         put_free(block + size, rest);
-    set_prev_free(span + span_size, splits);
+    } else {
+        write_tags(block, size + rest, flags);
+        set_prev_free(block + size + rest, false);
+    }
     return block;
 }
 
-static inline bool grow(size_t bytes)
+/* Makes sure of `size` bytes between `from` and brk, asking only for the shortfall. */
+HOT bool make_room(const char *from, size_t size)
 {
-    if (bytes > HEAP_REACH - heap_size())
+    enum { LARGEST_STEP = 1 << 30 }; /* The classic mem_sbrk takes an int. */
+    if (size > HEAP_REACH - offset_of(from))
         return false;
-    for (size_t step; bytes > 0; bytes -= step) {
-        step = bytes < SBRK_STEP + MIN_BLOCK ? bytes : SBRK_STEP;
+    while (size > (size_t)(heap_brk - from)) {
+        const size_t step = min(size - (size_t)(heap_brk - from), LARGEST_STEP);
         if (mem_sbrk((int)step) == (void *)-1)
             return false;
-        const size_t top_size = free_bytes_below(heap_end);
-        char *const top = heap_end - top_size;
-        take_free(top, top_size);
-        heap_end += step;
-        put_free(top, top_size + step);
-        store(heap_end - WORD, ALL_FOOTERS ? USED : USED | PREV_FREE);
+        heap_brk += step;
     }
     return true;
 }
 
-/* ==== Placement =============================================================================== */
-
-static bool reclaim(void);
-
-static inline char *top_of_size(size_t size)
+/* Makes a used block at the top of the heap, or returns NULL. */
+HOT char *extend(size_t size)
 {
-    const size_t top_size = free_bytes_below(heap_end);
-    char *const top = heap_end - top_size;
-    if (top_size < size && !grow(TIGHT ? size - top_size : max(size, TEXTBOOK_CHUNK)))
+    char *const block = heap_end;
+    if (!make_room(block, size))
         return NULL;
-    return top;
-}
-
-static inline char *find_or_reclaim(size_t size)
-{
-    char *block = find_fit(size);
-    if (TUNED && !block && (1 || free_bytes_below(heap_end) < size) && reclaim())
-        block = find_fit(size);
+    write_tags(block, size, !TIGHT && is_prev_free(block) ? USED | PREV_FREE : USED);
+    set_heap_end(block + size);
     return block;
 }
 
-static inline char *place(char *span, size_t skip, size_t size)
+APART void discard(char *block)
 {
-    const size_t span_size = size_of(span);
-    take_free(span, span_size);
-    return carve(span, span_size, skip < MIN_BLOCK ? 0 : skip, size);
+    release(block);
 }
 
-static char *allocate_low(size_t size)
+/* Makes two used blocks of one, and returns the second. */
+static char *split(char *block, size_t size)
 {
-    char *span = find_or_reclaim(size);
-    if (!span)
-        span = top_of_size(size);
-    return span ? place(span, 0, size) : NULL;
+    const size_t rest = size_of(block) - size;
+    set_used_size(block, size);
+    write_tags(block + size, rest, USED);
+    return block + size;
 }
 
-static inline char *allocate(size_t size)
+/* Frees what a used block has beyond `size`, if that is enough to make a block. */
+static char *trim_back(char *block, size_t size)
 {
-    if (!TIGHT)
-        return allocate_low(size);
-    const bool is_small = size < typical_size * 4 / 8;
-    const bool is_large = size > typical_size * 8 / 8;
-    typical_size = typical_size - typical_size / 8 + size / 8;
-    latest_size = size;
-    char *span = find_or_reclaim(size);
-    if (span)
-        return place(span,
-                     (2 == 1   ? is_small
-                      : 2 == 2 ? is_large
-                               : false)
-                         ? size_of(span) - size
-                         : 0,
-                     size);
-    size_t chunk =
-        is_small ? max(size, min(heap_size() / 32, size * 64) & ~(size_t)(ALIGNMENT - 1)) : size;
-    span = top_of_size(chunk);
-    if (!span && chunk > size)
-        span = top_of_size(chunk = size);
-    return span ? place(span, chunk - size, size) : NULL;
+    if (size_of(block) - size >= MIN_BLOCK)
+        discard(split(block, size));
+    return block;
 }
 
-static size_t gap_to_align(const char *span, uintptr_t origin, size_t alignment)
+/* Frees the first `skip` bytes of a used block: 0, or at least MIN_BLOCK. */
+static char *trim_front(char *block, size_t skip)
 {
-    const size_t gap = (origin - (uintptr_t)span) & (alignment - 1);
+    if (skip > 0) {
+        split(block, skip);
+        discard(block);
+    }
+    return block + skip;
+}
+
+/* ==== Placement =============================================================================== */
+
+/*
+ * A small block that outlives its large neighbours pins their holes apart. So tight placement cuts
+ * ordinary blocks from the front of a free block and unusually small ones from the back, and each
+ * kind ends up among its own.
+ */
+
+enum {
+    MEMORY = 8,       /* typical_size follows about this many requests */
+    GAP_SHARE = 32,   /* The gap below a small block is at most this fraction of the heap... */
+    GAP_BLOCKS = 256, /* ...and at most this many times the block. */
+    SLIDE_SHARE = 32, /* A block slides down only to gain this fraction of its size. */
+};
+
+/* The tuned build holds freed blocks back. This lets them go, and says whether there were any. */
+HOT bool reclaim(size_t size);
+
+HOT char *find_room(size_t size)
+{
+    char *const block = find_fit(size);
+    return TUNED && !block && reclaim(size) ? find_fit(size) : block;
+}
+
+static char *add_textbook_chunk(size_t size)
+{
+    char *const chunk = extend(max(size, TEXTBOOK_CHUNK));
+    if (!chunk)
+        return NULL;
+    discard(chunk);
+    return heap_end - footer_below(heap_end);
+}
+
+HOT char *allocate_in_front(size_t size)
+{
+    char *free_block = find_room(size);
+    if (!TIGHT && !free_block)
+        free_block = add_textbook_chunk(size);
+    return free_block ? carve(free_block, 0, size) : TIGHT ? extend(size) : NULL;
+}
+
+APART char *allocate_plainly(size_t size)
+{
+    return allocate_in_front(size);
+}
+
+/* At the top of the heap, a small block leaves a gap below it, for both kinds to fill. */
+APART char *allocate_in_back(size_t size)
+{
+    char *const free_block = find_room(size);
+    if (free_block) {
+        const size_t rest = header_of(free_block) - size;
+        return carve(free_block, rest >= MIN_BLOCK ? rest : 0, size);
+    }
+    const size_t gap = min(heap_size() / GAP_SHARE / size, GAP_BLOCKS) * size;
+    char *const block = gap > size ? extend(gap + size) : NULL;
+    return block ? trim_front(block, gap) : extend(size);
+}
+
+HOT char *allocate(size_t size, bool sorts_by_size)
+{
+    const bool is_small = size < typical_size / 2;
+    typical_size = sorts_by_size ? typical_size - typical_size / MEMORY + size / MEMORY : size;
+    return sorts_by_size && is_small ? allocate_in_back(size) : allocate_in_front(size);
+}
+
+/* The distance from `at` to the next aligned address that leaves no gap, or room for a block. */
+static size_t gap_to_align(uintptr_t at, size_t alignment)
+{
+    const size_t gap = -at & (alignment - 1);
     return gap == 0 || gap >= MIN_BLOCK ? gap : gap + round_up(MIN_BLOCK, alignment);
 }
 
-static char *allocate_aligned(size_t size, uintptr_t origin, size_t alignment)
+/* A block aligned relative to `origin`, of `size` bytes or, to fit in a hole, down to `least`. */
+static char *allocate_aligned(size_t least, size_t size, uintptr_t origin, size_t alignment)
 {
-    char *span = find_or_reclaim(size);
-    if (span && gap_to_align(span, origin, alignment) + size > size_of(span))
-        span = find_or_reclaim(size + alignment + MIN_BLOCK);
-    if (!span)
-        span = top_of_size(gap_to_align(heap_end - free_bytes_below(heap_end), origin, alignment) +
-                           size);
-    return span ? place(span, gap_to_align(span, origin, alignment), size) : NULL;
+    char *hole = find_room(least);
+    if (hole && gap_to_align((uintptr_t)hole - origin, alignment) + least > size_of(hole))
+        hole = find_fit(least + alignment + MIN_BLOCK);
+    const size_t gap = gap_to_align((uintptr_t)(hole ? hole : heap_end) - origin, alignment);
+    if (hole)
+        return carve(hole, gap, max(least, min(size, (size_of(hole) - gap) & -alignment)));
+    char *const block = extend(gap + size);
+    return block ? trim_front(block, gap) : NULL;
 }
 
-static char *resize_in_place(char *block, size_t size)
+/* Takes in the free block above a used one. */
+static void absorb_above(char *block)
 {
-    const size_t old_size = size_of(block);
-    size_t above = free_bytes_at(block + old_size);
-    if (size <= old_size + above) {
-        take_free(block + old_size, above);
-        return carve(block, old_size + above, 0, size);
+    char *const above = block + size_of(block);
+    if (is_used(above))
+        return;
+    list_remove(above);
+    set_used_size(block, size_of(block) + size_of(above));
+    set_prev_free(block + size_of(block), false);
+}
+
+/* Moves a used block down into the free block below it, `margin` bytes from that one's start. */
+APART char *slide_down(char *block, size_t margin, size_t size)
+{
+    const size_t payload_size = size_of(block) - OVERHEAD;
+    char *const start = block - footer_below(block);
+    absorb_above(block);
+    char *end = block + size_of(block);
+    list_remove(start);
+    memmove(start + margin, block, payload_size);
+    if (end == heap_end) {
+        end = start + margin + size;
+        set_heap_end(end);
     }
-    const bool is_last = block + old_size + above == heap_end;
+    write_tags(start, (size_t)(end - start), USED);
+    return trim_back(trim_front(start, margin), size);
+}
+
+static size_t free_bytes_below(const char *block)
+{
+    return is_prev_free(block) ? footer_below(block) : 0;
+}
+
+/*
+ * The top block grows where it is, or first slides into a large hole below it. It leaves a margin
+ * for other requests, which would otherwise land above it and box it in.
+ */
+HOT char *grow_top_block(char *block, size_t size)
+{
     const size_t below = free_bytes_below(block);
-    size_t margin = is_last ? 2 * latest_size : 0;
-    if (!is_last && below + old_size + above < size)
+    const size_t margin = 2 * (typical_size & -(size_t)ALIGNMENT) + MIN_BLOCK;
+    if (below > margin + size / SLIDE_SHARE)
+        return make_room(block - below + margin, size) ? slide_down(block, margin, size) : NULL;
+    if (!make_room(block, size))
         return NULL;
-    if (is_last && below < margin + size / 32 + MIN_BLOCK)
-        margin = below;
-    const size_t slide = below - margin;
-    if (is_last && slide + old_size + above < size) {
-        if (!grow(size - slide - old_size - above))
-            return NULL;
-        above = size - slide - old_size;
-    }
-    take_free(block + old_size, above);
-    if (slide == 0)
-        return carve(block, old_size + above, 0, size);
-    take_free(block - below, below);
-    memmove(block - slide, block, old_size - OVERHEAD);
-    return carve(block - below, below + old_size + above, margin, size);
+    set_used_size(block, size);
+    set_heap_end(block + size);
+    return block;
 }
 
-/* ==== Small objects (MM_TUNED only) =========================================================== */
+/* Resizes a block using only its neighbours, or returns NULL and changes nothing. */
+APART char *resize_among_neighbours(char *block, size_t size)
+{
+    const char *const above = block + size_of(block);
+    const size_t reach = size_of(block) + (is_used(above) ? 0 : size_of(above));
+    if (size > reach)
+        return size <= free_bytes_below(block) + reach ? slide_down(block, 0, size) : NULL;
+    if (size > size_of(block))
+        absorb_above(block);
+    return trim_back(block, size);
+}
+
+/* ==== Small objects (the tuned build only) ==================================================== */
+
+/*
+ * Caches. A freed object goes on a stack for its size, still marked used, and malloc pops it again.
+ * An empty stack is refilled with a batch that grows with demand. Stacks that hold too much are
+ * flushed to the free lists, but only when the heap would otherwise grow. Blocks too large for a
+ * cache wait on one stack, `deferred`, until a request of another size needs the room.
+ *
+ * Slabs. A header can cost a whole ALIGNMENT of padding: 32 bytes become 48. Once such a size is in
+ * demand, its objects become header-less slots in a slab, an ordinary block of whole pages.
+ *
+ *   | header | slot | slot | ... | slot | struct slab |
+ *            ^ a page boundary
+ *
+ * The page map has a byte for each page. It is 0 outside slabs, and otherwise gives the slots'
+ * class and the number of pages to the slab's last.
+ *
+ * Classes 1 to SLAB_CLASSES are slots, and those above are blocks. Every table is a block in the
+ * heap, made only when the heap is large enough to pay for it.
+ */
 
 enum {
     PAGE = 512,
     SLAB_PAGES = 8,
-    SLAB_TAIL = 16,
+    SLAB_TAIL = 16, /* struct slab, and the next block's header */
+    FEWEST_SLOTS = 8,
+    MOST_SLOTS = 64, /* One long-lived slot keeps a whole slab, so slabs stay small. */
     SLAB_CLASSES = 128 / ALIGNMENT,
-    CACHED_BLOCK = 512,
-    CACHED_REQUEST = CACHED_BLOCK - 4,
-    CLASS_COUNT = SLAB_CLASSES + CACHED_BLOCK / ALIGNMENT + 1,
+    SLAB_DEMAND = 8, /* Class n gets slabs once its demand is n times this. */
+    LARGEST_CACHED = 1024,
+    LARGEST_BATCH = 4096,
+    BATCH_SHARE = 8,    /* A batch, and what a cache may keep, is this fraction of the demand. */
+    DECAY_SHARE = 16,   /* Each review forgets this fraction of the demand. */
+    REVIEW_SHARE = 32,  /* Caches are reviewed once this fraction of the heap has been freed. */
+    CACHED_SHARE = 128, /* Sizes get caches once they are under this fraction of the heap. */
+    YOUNG_BLOCKS = 8,   /* A heap with no more blocks than this needs no tables. */
+    BUILD_UP = 64,      /* this many requests with no free, after which holes can get pinned */
 };
 
-struct __attribute__((may_alias)) small_tables {
-    uint32_t cached[CLASS_COUNT];
-    uint16_t owned[CLASS_COUNT];
-    uint8_t class_of[CACHED_REQUEST / 4];
-    char partial[SLAB_CLASSES][NODE];
-    char bins[BIN_COUNT][NODE];
+_Static_assert((SLAB_CLASSES + 1) * SLAB_PAGES <= 256, "A page's entry is one byte");
+_Static_assert(SLAB_CLASSES + LARGEST_CACHED / ALIGNMENT + 2 < 256, "A class is one byte");
+
+struct cache {
+    uint32_t top;    /* a stack, linked by offsets, that ends with 0 */
+    uint32_t demand; /* objects supplied and not flushed, with older ones fading */
 };
 
-struct __attribute__((may_alias)) slab {
-    char node[NODE];
-    uint16_t first_spare;
-    uint16_t spare_count;
+struct slab {
+    char node[NODE];     /* links to its class's other slabs that have a spare slot */
+    uint16_t spare;      /* how far below this the first spare slot is, or 0 */
+    uint8_t lent, pages; /* Slots that are live or cached are lent. */
 };
 
-static struct small_tables *tables;
-static size_t cached_limit;
+static struct cache *caches;  /* by class */
+static uint8_t *class_of;     /* by (request - 1) / 4 */
+static uint32_t cached_limit; /* the largest request with a class; 0 at first */
 static uint8_t *page_map;
-static size_t mapped_pages;
-static size_t freed_bytes;
-static size_t live_blocks;
+static uint32_t mapped_pages;
+static uint32_t deferred;
+static size_t freed_bytes;                        /* into caches, since the last review */
+static uint32_t uncached_blocks, uncached_streak; /* how many are out; how many since a free */
 
 static bool is_slab_class(size_t class)
 {
@@ -581,277 +751,431 @@ static size_t block_class(size_t size)
     return SLAB_CLASSES + size / ALIGNMENT;
 }
 
-static size_t page_of(const char *at)
+static size_t class_count(size_t limit)
 {
-    return (size_t)(at - heap_start) / PAGE;
+    return limit > 0 ? block_class(limit + OVERHEAD) + 1 : 0;
 }
 
+static void push(uint32_t *top, char *object)
+{
+    store(object, *top);
+    *top = (uint32_t)offset_of(object);
+}
+
+static char *pop(uint32_t *top)
+{
+    char *const object = heap_start + *top;
+    *top = (uint32_t)load(object);
+    return object;
+}
+
+/* Makes a stack of `count` objects that lie side by side, with the lowest on top. */
+static uint32_t chain(char *first, size_t size, size_t count)
+{
+    uint32_t top = 0;
+    while (count-- > 0)
+        push(&top, first + count * size);
+    return top;
+}
+
+/* ---- Slabs ---- */
+
+static size_t page_of(const char *at)
+{
+    return offset_of(at) / PAGE;
+}
+
+/* 0 for anything that is not in a slab. */
 static size_t slab_class_at(const char *at)
 {
     return TUNED && page_of(at) < mapped_pages ? page_map[page_of(at)] / SLAB_PAGES : 0;
 }
 
-static void push(size_t class, char *object)
-{
-    store(object, tables->cached[class]);
-    tables->cached[class] = (uint32_t)(object - heap_start);
-}
-
-static char *pop(size_t class)
-{
-    char *const object = heap_start + tables->cached[class];
-    tables->cached[class] = (uint32_t)load(object);
-    return object;
-}
-
 static struct slab *slab_of(const char *slot)
 {
     const size_t last_page = page_of(slot) + page_map[page_of(slot)] % SLAB_PAGES;
-    return (struct slab *)(heap_start + (last_page + 1) * PAGE - SLAB_TAIL);
+    return (struct slab *)(void *)(heap_start + (last_page + 1) * PAGE - SLAB_TAIL);
 }
 
-static bool map_covers(size_t pages)
+static char *first_slot(struct slab *slab)
+{
+    return (char *)slab + SLAB_TAIL - (size_t)slab->pages * PAGE;
+}
+
+static uint8_t slot_count(const struct slab *slab, size_t class)
+{
+    return (uint8_t)((slab->pages * (unsigned)PAGE - SLAB_TAIL) / (unsigned)class_size(class));
+}
+
+static uint32_t spare_stack(const struct slab *slab)
+{
+    return slab->spare ? (uint32_t)offset_of(slab->node) - slab->spare : 0;
+}
+
+/* The sentinels of these lists follow those of the bins. */
+static char *slabs_with_spares(size_t class)
+{
+    return bins + (BIN_COUNT + class - 1) * NODE;
+}
+
+static bool widen_page_map(size_t pages)
 {
     if (pages <= mapped_pages)
         return true;
     pages += pages / 2;
-    char *const map = allocate_low(block_size_for(pages));
+    uint8_t *const map = (uint8_t *)allocate_plainly(block_size_for(pages));
     if (!map)
         return false;
     memset(map, 0, pages);
     if (mapped_pages > 0) {
         memcpy(map, page_map, mapped_pages);
-        release((char *)page_map);
+        discard((char *)page_map);
     }
-    page_map = (uint8_t *)map;
-    mapped_pages = pages;
+    page_map = map;
+    mapped_pages = (uint32_t)pages;
     return true;
 }
 
-static char *slab_start(const struct slab *slab)
+/* Makes a slab with about `slots` slots, all spare, or returns NULL. */
+static struct slab *open_slab(size_t class, size_t slots)
 {
-    size_t page = page_of(slab->node);
-    while (page > 0 && page_map[page - 1] == page_map[page] + 1 && page_map[page - 1] % SLAB_PAGES)
-        page--;
-    return heap_start + page * PAGE;
-}
-
-/* spare_count counts the slots that are NOT on the slab's own list. */
-static bool open_slab(size_t class)
-{
-    const size_t slot_size = class_size(class);
-    const size_t pages =
-        min(SLAB_PAGES, max(tables->owned[class] / 8 + 1, (16 * slot_size + PAGE - 1) / PAGE));
-    char *const start = allocate_aligned(pages * PAGE, (uintptr_t)heap_start, PAGE);
+    const size_t size = class_size(class), least = round_up(FEWEST_SLOTS * size, PAGE);
+    const size_t wanted =
+        min(round_up(min(slots, MOST_SLOTS) * size, PAGE), (size_t)SLAB_PAGES * PAGE);
+    char *const start = allocate_aligned(least, max(least, wanted), (uintptr_t)heap_start, PAGE);
     if (!start)
-        return false;
-    if (!map_covers(page_of(start) + pages)) {
-        release(start);
-        return false;
+        return NULL;
+    const size_t pages = size_of(start) / PAGE;
+    if (!widen_page_map(page_of(start) + pages)) {
+        discard(start);
+        return NULL;
     }
     for (size_t page = 0; page < pages; page++)
         page_map[page_of(start) + page] = (uint8_t)(class * SLAB_PAGES + pages - 1 - page);
-    tables->owned[class] = (uint16_t)min(tables->owned[class] + pages, UINT16_MAX);
     struct slab *const slab = slab_of(start);
-    size_t at = (size_t)(start - heap_start);
-    const size_t last = at + pages * PAGE - SLAB_TAIL - slot_size;
-    size_t count = 1;
-    tables->cached[class] = (uint32_t)at;
-    for (char *slot = start; (at += slot_size) <= last; slot += slot_size, count++)
-        store(slot, at);
-    store(heap_start + at - slot_size, 0);
-    slab->first_spare = 0;
-    slab->spare_count = (uint16_t)count;
-    return true;
+    *slab = (struct slab){.spare = (uint16_t)(slab->node - start), .pages = (uint8_t)pages};
+    chain(start, size, slot_count(slab, class));
+    link_after(slabs_with_spares(class), slab->node);
+    return slab;
 }
 
-static void return_slot(size_t class, char *slot)
+/* Where a slab's one lent slot is: the sum of all the slots' places, less the spare ones'. */
+static size_t find_survivor(struct slab *slab, size_t class)
+{
+    const size_t count = slot_count(slab, class);
+    size_t place = count * (count - 1) / 2 * class_size(class);
+    for (uint32_t spares = spare_stack(slab); spares;)
+        place -= (size_t)(pop(&spares) - first_slot(slab));
+    return place;
+}
+
+/* Gives a slab back to the heap. A last live slot has room for a header, and becomes a block. */
+static void close_slab(struct slab *slab, size_t class)
+{
+    char *const start = first_slot(slab);
+    const size_t survivor = slab->lent > 0 ? find_survivor(slab, class) : 0;
+    if (survivor > 0 && survivor < MIN_BLOCK)
+        return;
+    join(prev_node(slab->node), next_node(slab->node));
+    memset(page_map + page_of(start), 0, slab->pages);
+    if (slab->lent > 0)
+        trim_back(trim_front(start, survivor), block_size_for(class_size(class)));
+    else
+        discard(start);
+}
+
+static void return_slot(char *slot, size_t class)
 {
     struct slab *const slab = slab_of(slot);
-    if (slab->first_spare == 0)
-        link_after(tables->partial[class - 1], slab->node);
-    store(slot, slab->first_spare ? (size_t)(slab->node - slab->first_spare - heap_start) : 0);
-    slab->first_spare = (uint16_t)(slab->node - slot);
-    if (--slab->spare_count > 0)
-        return;
-    char *const start = slab_start(slab);
-    const size_t pages = page_of(slab->node) - page_of(start) + 1;
-    join(prev_node(slab->node), next_node(slab->node));
-    memset(page_map + page_of(start), 0, pages);
-    tables->owned[class] -= (uint16_t)min(pages, tables->owned[class]);
-    release(start);
+    if (slab->spare == 0)
+        link_after(slabs_with_spares(class), slab->node);
+    store(slot, spare_stack(slab));
+    slab->spare = (uint16_t)(slab->node - slot);
+    if (--slab->lent <= 1)
+        close_slab(slab, class);
 }
 
-static bool refill_from_slab(size_t class)
+/* ---- Refilling a cache ---- */
+
+static size_t batch_for(const struct cache *cache)
 {
-    char *const partial = tables->partial[class - 1];
-    struct slab *const slab = (struct slab *)next_node(partial);
-    if (slab->node == partial)
-        return open_slab(class);
-    join(partial, next_node(slab->node));
-    tables->cached[class] = (uint32_t)(slab->node - slab->first_spare - heap_start);
-    slab->first_spare = 0;
-    slab->spare_count =
-        (uint16_t)((uint32_t)(slab->node - slab_start(slab)) / (uint32_t)class_size(class));
-    return true;
+    return cache->demand / BATCH_SHARE + 1;
 }
 
-static __attribute__((noinline)) void flush(void)
+/* Lends all the spare slots of one slab to the cache. Returns the first, or NULL. */
+static char *refill_with_slots(size_t class)
 {
-    freed_bytes = 0;
-    for (size_t class = 1; class <= SLAB_CLASSES; class ++)
-        while (tables->cached[class])
-            return_slot(class, pop(class));
-    for (size_t class = SLAB_CLASSES + 1; class < CLASS_COUNT; class ++) {
-        size_t count = 0;
-        for (; tables->cached[class]; count++)
-            release(pop(class));
-        tables->owned[class] -= (uint16_t)min(count, tables->owned[class]);
-    }
+    struct cache *const cache = &caches[class];
+    char *const list = slabs_with_spares(class);
+    struct slab *const slab = next_node(list) != list ? (struct slab *)(void *)next_node(list)
+                                                      : open_slab(class, batch_for(cache));
+    if (!slab)
+        return NULL;
+    join(list, next_node(slab->node));
+    cache->top = spare_stack(slab);
+    cache->demand += (uint32_t)(slot_count(slab, class) - slab->lent);
+    slab->spare = 0;
+    slab->lent = slot_count(slab, class);
+    return pop(&cache->top);
 }
 
-static inline bool reclaim(void)
-{
-    if (freed_bytes <= heap_size() / 32 + 0)
-        return false;
-    flush();
-    return true;
-}
-
+/* Cuts a batch from the best hole for one block, so small holes fill first. */
 static char *refill_with_blocks(size_t class)
 {
+    struct cache *const cache = &caches[class];
     const size_t size = class_size(class);
-    size_t wanted = min(tables->owned[class] / 16 + 1, 4096 / size);
-    char *span = find_or_reclaim(size);
-    if (span)
-        wanted = min(wanted, size_of(span) / size);
-    else if (!(span = top_of_size(wanted * size)))
-        return allocate_low(size);
-    char *const run = place(span, 0, wanted * size);
-    tables->owned[class] = (uint16_t)min(tables->owned[class] + wanted, UINT16_MAX);
-    if (wanted == 1)
-        return run;
-    /* The first block keeps any excess, and is handed out at once. */
-    char *const end = run + size_of(run);
-    char *block = end - (wanted - 1) * size;
-    store(run - WORD, header_of(run) - (wanted - 1) * size);
-    tables->cached[class] = (uint32_t)(block - heap_start);
-    for (size_t at = tables->cached[class]; block < end; block += size) {
+    char *const hole = find_room(size);
+    const size_t room = hole ? min(header_of(hole), LARGEST_BATCH) : LARGEST_BATCH;
+    size_t count = batch_for(cache);
+    if (count * size > room)
+        count = (uint32_t)room / (uint32_t)size;
+    char *const first = hole ? carve(hole, 0, count * size) : extend(count * size);
+    if (!first)
+        return NULL;
+    char *block = first + size_of(first);
+    uint32_t top = 0;
+    for (size_t i = 1; i < count; i++) {
+        block -= size;
         write_tags(block, size, USED);
-        store(block, at += size);
+        push(&top, block);
     }
-    store(end - size, 0);
-    return run;
+    set_used_size(first, (size_t)(block - first)); /* It keeps any odd bytes. */
+    *cache = (struct cache){top, cache->demand + (uint32_t)count};
+    return first;
 }
 
-static __attribute__((noinline)) char *refill(size_t request)
+/* Sends the requests that a slot serves better than a block to slabs, if they are in demand. */
+static void consider_slabs(size_t request)
 {
-    size_t class = tables->class_of[(request - 1) / 4];
-    const size_t slot_size = round_up(request, ALIGNMENT);
-    if (!is_slab_class(class) && slot_size <= 128 &&
-        (slot_size < class_size(class) || slot_size <= 0) && tables->owned[class] >= 32) {
-        class = slot_size / ALIGNMENT;
-        for (size_t size = slot_size;
-             size > slot_size - ALIGNMENT && (block_size_for(size) > slot_size || slot_size <= 0);
-             size -= 4)
-            tables->class_of[(size - 1) / 4] = (uint8_t) class;
-    }
-    if (!is_slab_class(class))
-        return refill_with_blocks(class);
-    return refill_from_slab(class) ? pop(class) : allocate_low(block_size_for(request));
-}
-
-static __attribute__((noinline)) void open_tables(void)
-{
-    tables = (struct small_tables *)allocate_low(block_size_for(sizeof *tables));
-    if (!tables)
+    const size_t slot_size = round_up(request, ALIGNMENT), class = slot_size / ALIGNMENT;
+    if (!is_slab_class(class) || caches[class_of[(request - 1) / 4]].demand < SLAB_DEMAND * class)
         return;
-    memset(tables, 0, sizeof *tables);
-    for (size_t i = 0; i < CACHED_REQUEST / 4; i++)
-        tables->class_of[i] = (uint8_t)block_class(block_size_for(4 * i + 4));
-    for (size_t i = 0; i < SLAB_CLASSES; i++)
-        join(tables->partial[i], tables->partial[i]);
-    for (size_t i = 0; i < BIN_COUNT; i++)
-        join(tables->bins[i], tables->bins[i]);
-    char *const old = bins;
-    bins = tables->bins[0];
+    if (block_size_for(request) > slot_size)
+        for (size_t size = slot_size; size > slot_size - ALIGNMENT; size -= 4)
+            if (block_size_for(size) > slot_size)
+                class_of[(size - 1) / 4] = (uint8_t) class;
+}
+
+APART char *refill(size_t request)
+{
+    if (!is_slab_class(class_of[(request - 1) / 4]))
+        consider_slabs(request);
+    const size_t class = class_of[(request - 1) / 4];
+    char *const object =
+        is_slab_class(class) ? refill_with_slots(class) : refill_with_blocks(class);
+    return object ? object : allocate_plainly(block_size_for(request));
+}
+
+/* ---- Letting freed objects go ---- */
+
+HOT void release_deferred(void)
+{
+    for (; deferred; uncached_blocks--, uncached_streak = 0)
+        discard(pop(&deferred));
+}
+
+static bool has_surplus(const struct cache *cache)
+{
+    uint32_t rest = cache->top;
+    for (size_t kept = 1; rest && kept < batch_for(cache); kept++)
+        pop(&rest);
+    return rest != 0;
+}
+
+static void flush(struct cache *cache, size_t class)
+{
+    size_t count = 0;
+    for (uint32_t rest = cache->top; rest; count++) {
+        char *const object = pop(&rest);
+        if (is_slab_class(class) && slab_class_at(object)) /* Its slab may have closed. */
+            return_slot(object, class);
+        else
+            release(object);
+    }
+    *cache = (struct cache){0, cache->demand - (uint32_t)min(count, cache->demand)};
+}
+
+APART void review_caches(bool flush_all)
+{
+    freed_bytes = 0;
+    for (size_t class = 1; class < class_count(cached_limit); class ++) {
+        struct cache *const cache = &caches[class];
+        if (flush_all || has_surplus(cache))
+            flush(cache, class);
+        cache->demand -= (cache->demand + DECAY_SHARE - 1) / DECAY_SHARE;
+    }
+}
+
+/* Reviews the caches if the heap is about to grow, and enough has been freed to make it pay. */
+HOT bool review_if_due(size_t size)
+{
+    if (freed_bytes <= heap_size() / REVIEW_SHARE || size <= (size_t)(heap_brk - heap_end))
+        return false;
+    review_caches(false);
+    return true;
+}
+
+HOT bool reclaim(size_t size)
+{
+    const bool had_deferred = deferred;
+    release_deferred();
+    return review_if_due(size) || had_deferred;
+}
+
+/* The last resort, once the heap cannot grow. */
+APART char *allocate_after_flushing(size_t size)
+{
+    review_caches(true);
+    return allocate_plainly(size);
+}
+
+/* ---- Making the tables ---- */
+
+/* Moves the free blocks from the one list that the heap starts with into bins. */
+static void open_bins(void)
+{
+    const size_t size = (size_t)(BIN_COUNT + SLAB_CLASSES) * NODE;
+    char *const table = allocate_plainly(block_size_for(size));
+    if (!table)
+        return;
+    for (char *sentinel = table; sentinel < table + size; sentinel += NODE)
+        join(sentinel, sentinel);
+    char *const old_list = bins;
+    bins = table;
     last_bin = BIN_COUNT - 1;
     filled_bins = 0;
-    for (char *block = next_node(old), *next; block != old; block = next) {
+    for (char *block = next_node(old_list), *next; block != old_list; block = next) {
         next = next_node(block);
         list_insert(block, size_of(block));
     }
-    cached_limit = CACHED_REQUEST;
+}
+
+static void widen_caches(size_t request)
+{
+    size_t limit = 64;
+    while (limit < request)
+        limit *= 2;
+    limit = block_size_for(limit) - OVERHEAD;
+    const size_t caches_size = class_count(limit) * sizeof *caches;
+    char *const table = allocate_plainly(block_size_for(caches_size + limit / 4));
+    if (!table)
+        return;
+    uint8_t *const classes = (uint8_t *)table + caches_size;
+    memset(table, 0, caches_size);
+    for (size_t i = cached_limit / 4; i < limit / 4; i++)
+        classes[i] = (uint8_t)block_class(block_size_for(4 * i + 4));
+    if (cached_limit > 0) {
+        memcpy(table, caches, class_count(cached_limit) * sizeof *caches);
+        memcpy(classes, class_of, cached_limit / 4);
+        discard((char *)caches);
+    }
+    caches = (struct cache *)(void *)table;
+    class_of = classes;
+    cached_limit = (uint32_t)limit;
+}
+
+static bool has_many_holes(void)
+{
+    const char *node = next_node(bins);
+    for (size_t count = 0; node != bins && count < YOUNG_BLOCKS; count++)
+        node = next_node(node);
+    return node != bins;
+}
+
+APART void consider_tables(size_t request)
+{
+    const bool wants_cache = request <= min(LARGEST_CACHED, heap_size() / CACHED_SHARE);
+    if (last_bin == 0 && (wants_cache || has_many_holes()))
+        open_bins();
+    if (last_bin > 0 && wants_cache)
+        widen_caches(request);
+}
+
+/* ---- The tuned malloc and free ---- */
+
+APART char *allocate_uncached(size_t request)
+{
+    if (request == 0 || request > HEAP_REACH)
+        return NULL;
+    release_deferred();
+    uncached_blocks++;
+    if (last_bin > 0 ? request <= LARGEST_CACHED : uncached_blocks > YOUNG_BLOCKS)
+        consider_tables(request);
+    char *const block = allocate(block_size_for(request), ++uncached_streak > BUILD_UP);
+    return block ? block : allocate_after_flushing(block_size_for(request));
+}
+
+HOT char *tuned_malloc(size_t request)
+{
+    if (__builtin_expect(request - 1 < cached_limit, true)) {
+        uint32_t *const top = &caches[class_of[(request - 1) / 4]].top;
+        return __builtin_expect(*top != 0, true) ? pop(top) : refill(request);
+    }
+    const size_t waiting = deferred ? size_of(heap_start + deferred) - OVERHEAD : 0;
+    if (request - 1 < waiting && waiting - request < ALIGNMENT)
+        return pop(&deferred);
+    return allocate_uncached(request);
+}
+
+HOT void tuned_free(char *object)
+{
+    size_t class = slab_class_at(object), size = class * ALIGNMENT;
+    if (class == 0) {
+        size = size_of(object);
+        class = block_class(size);
+        if (size - OVERHEAD > cached_limit) {
+            push(&deferred, object);
+            return;
+        }
+    }
+    freed_bytes += size;
+    push(&caches[class].top, object);
+}
+
+/* A lone small block waiting elsewhere is no use to the top block, and will soon be asked for. */
+HOT bool deferred_may_help(const char *top_block, size_t size)
+{
+    const char *const waiting = heap_start + deferred;
+    return deferred && (load(waiting) || size_of(waiting) > size / SLIDE_SHARE ||
+                        waiting + size_of(waiting) == top_block);
 }
 
 /* ==== The interface =========================================================================== */
 
 int mm_init(void)
 {
-    const size_t lists = IMPLICIT ? 0 : TUNED ? 1 : BIN_COUNT;
-    const size_t preamble = round_up(lists * NODE + NODE, ALIGNMENT);
-    const size_t padding = -(uintptr_t)mem_sbrk(0) % ALIGNMENT;
-    char *const start = mem_sbrk((int)(padding + preamble));
+    const size_t padding = -(uintptr_t)mem_heap_lo() % ALIGNMENT;
+    char *const start = mem_sbrk((int)(padding + PREAMBLE));
     if (start == (void *)-1)
         return -1;
-    bins = heap_start = start + padding;
-    first_block = heap_end = heap_start + preamble;
-    store(heap_end - NODE, USED);
-    store(heap_end - WORD, USED);
-    for (size_t bin = 0; bin < lists; bin++)
-        join(sentinel_of(bin), sentinel_of(bin));
-    last_bin = lists - 1;
+    heap_start = bins = start + padding;
+    heap_brk = heap_start + PREAMBLE;
+    store(heap_brk - WORD - WORD, USED); /* the prologue: a footer that stops merging downwards */
+    set_heap_end(heap_brk);
+    for (char *sentinel = bins; sentinel < bins + (size_t)FIRST_BINS * NODE; sentinel += NODE)
+        join(sentinel, sentinel);
+    last_bin = FIRST_BINS > 0 ? FIRST_BINS - 1 : 0;
     rover = sentinel_of(0);
-    filled_bins = 0;
-    largest_free = typical_size = latest_size = 0;
-    searches = blocks_examined = 0;
-    tables = NULL;
-    cached_limit = mapped_pages = freed_bytes = live_blocks = 0;
-    return TIGHT || grow(TEXTBOOK_CHUNK) ? 0 : -1;
+    newest_free = NULL;
+    filled_bins = searches = blocks_examined = 0;
+    largest_free = typical_size = freed_bytes = 0;
+    cached_limit = mapped_pages = deferred = uncached_blocks = uncached_streak = 0;
+    return TIGHT || add_textbook_chunk(0) ? 0 : -1;
 }
 
-static __attribute__((noinline)) void *malloc_block(size_t size)
+__attribute__((aligned(64))) void *mm_malloc(size_t size)
 {
-    if (size == 0 || size > HEAP_REACH)
-        return NULL;
-    if (TUNED && !tables && ++live_blocks > 16)
-        open_tables();
-    return allocate(block_size_for(size));
+    if (TUNED)
+        return tuned_malloc(size);
+    return size == 0 || size > HEAP_REACH ? NULL : allocate(block_size_for(size), TIGHT);
 }
 
-void *mm_malloc(size_t size)
+__attribute__((aligned(64))) void mm_free(void *payload)
 {
-    if (!TUNED || size - 1 >= cached_limit)
-        return malloc_block(size);
-    const size_t class = tables->class_of[(size - 1) / 4];
-    return tables->cached[class] ? pop(class) : refill(size);
-}
-
-void mm_free(void *payload)
-{
-    char *const block = payload;
-    if (!block)
-        return;
-    size_t class = slab_class_at(block);
-    size_t size = class * ALIGNMENT;
-    if (class == 0) {
-        size = size_of(block);
-        if (!TUNED || size - WORD > cached_limit) {
-            live_blocks -= TUNED;
-            release(block);
-            return;
-        }
-        class = block_class(size);
-    }
-    freed_bytes += size;
-    push(class, block);
-}
-
-void *mm_memalign(size_t alignment, size_t size)
-{
-    if (size == 0 || alignment > HEAP_REACH / 2 || size > HEAP_REACH - alignment)
-        return NULL;
-    return allocate_aligned(block_size_for(size), 0, max(alignment, ALIGNMENT));
+    if (payload && TUNED)
+        tuned_free(payload);
+    else if (payload)
+        release(payload);
 }
 
 size_t mm_usable_size(void *payload)
@@ -860,30 +1184,47 @@ size_t mm_usable_size(void *payload)
     return class ? class_size(class) : size_of(payload) - OVERHEAD;
 }
 
+/* A block that has grown may grow again, so it goes in front of any free room. */
+APART void *move_elsewhere(void *payload, size_t size)
+{
+    const bool is_plain = !TUNED || size > cached_limit;
+    char *moved = is_plain ? allocate_plainly(block_size_for(size)) : NULL;
+    uncached_blocks += TUNED && moved;
+    if (TUNED && !moved)
+        moved = mm_malloc(size);
+    if (moved) {
+        memcpy(moved, payload, min(mm_usable_size(payload), size));
+        mm_free(payload);
+    }
+    return moved;
+}
+
+HOT char *resize(char *block, size_t size)
+{
+    const bool grows = size > size_of(block);
+    if (TUNED && grows && (block + size_of(block) != heap_end || deferred_may_help(block, size)))
+        release_deferred();
+    if (!grows || block + size_of(block) != heap_end)
+        return size == size_of(block) ? block : resize_among_neighbours(block, size);
+    if (TUNED)
+        review_if_due(size - size_of(block));
+    return grow_top_block(block, size);
+}
+
 void *mm_realloc(void *payload, size_t size)
 {
     if (!payload)
         return mm_malloc(size);
-    if (size == 0) {
+    if (size == 0)
         mm_free(payload);
+    if (size == 0 || size > HEAP_REACH)
         return NULL;
-    }
-    if (size > HEAP_REACH)
-        return NULL;
-    const size_t old_size = mm_usable_size(payload);
-    char *moved = NULL;
+    void *resized = NULL;
     if (slab_class_at(payload))
-        moved = size <= old_size ? payload : NULL;
+        resized = size <= mm_usable_size(payload) ? payload : NULL;
     else if (TIGHT)
-        moved = resize_in_place(payload, block_size_for(size));
-    if (moved)
-        return moved;
-    moved = size <= cached_limit ? mm_malloc(size) : allocate_low(block_size_for(size));
-    if (moved) {
-        memcpy(moved, payload, min(old_size, size));
-        mm_free(payload);
-    }
-    return moved;
+        resized = resize(payload, block_size_for(size));
+    return resized ? resized : move_elsewhere(payload, size);
 }
 
 void *mm_calloc(size_t count, size_t size)
@@ -892,4 +1233,214 @@ void *mm_calloc(size_t count, size_t size)
         return NULL;
     void *const payload = mm_malloc(count * size);
     return payload ? memset(payload, 0, count * size) : NULL;
+}
+
+/* The alignment must be a power of two. */
+void *mm_memalign(size_t alignment, size_t size)
+{
+    if (size == 0 || alignment > HEAP_REACH / 2 || size > HEAP_REACH - alignment)
+        return NULL;
+    size = block_size_for(size);
+    uncached_blocks += TUNED;
+    return allocate_aligned(size, size, 0, max(alignment, ALIGNMENT));
+}
+
+/* ==== The heap checker ======================================================================== */
+
+/* Each check may rely on those before it, so that a broken heap cannot crash the checker. */
+
+/* The free blocks that the heap walk finds, less those that the lists hold. */
+struct census {
+    size_t count, address_sum;
+    size_t slab_pages, slabs_with_spares;
+    bool has_rover, has_newest;
+};
+
+static bool holds(bool truth, const char *invariant, const void *where)
+{
+    if (!truth)
+        fprintf(stderr, "mm_checkheap: %s, at %p (heap offset %td)\n", invariant, where,
+                (const char *)where - heap_start);
+    return truth;
+}
+
+static bool could_be_block(const char *at)
+{
+    return at >= heap_start + PREAMBLE && at < heap_end && offset_of(at) % ALIGNMENT == 0;
+}
+
+static bool check_ends(void)
+{
+    return holds(heap_brk == (char *)mem_heap_hi() + 1, "brk is not where we left it", heap_brk) &&
+           holds(TIGHT ? heap_end <= heap_brk : heap_end == heap_brk, "the epilogue is misplaced",
+                 heap_end) &&
+           holds(footer_below(heap_start + PREAMBLE) == USED, "the prologue is damaged",
+                 heap_start) &&
+           holds(is_used(heap_end) && size_of(heap_end) == 0, "the epilogue is damaged", heap_end);
+}
+
+static bool check_block(const char *block, bool prev_is_free)
+{
+    const size_t size = size_of(block);
+    const bool has_footer = ALL_FOOTERS || !is_used(block);
+    return holds(size >= MIN_BLOCK && size % ALIGNMENT == 0,
+                 "a block's size is too small or misaligned", block) &&
+           holds(size <= (size_t)(heap_end - block), "a block runs past the epilogue", block) &&
+           holds(is_used(block) || !prev_is_free, "two free blocks were not coalesced", block) &&
+           holds(is_prev_free(block) == prev_is_free, "a PREV_FREE flag is wrong", block) &&
+           holds(!has_footer || footer_below(block + size) == header_of(block),
+                 "a footer differs from its header", block);
+}
+
+static bool check_slab(char *start, struct census *census)
+{
+    const size_t class = slab_class_at(start), pages = size_of(start) / PAGE;
+    bool is_mapped = offset_of(start) % PAGE == 0 && is_used(start) && is_slab_class(class) &&
+                     pages > 0 && page_of(start) + pages <= mapped_pages;
+    for (size_t page = 0; is_mapped && page < pages; page++)
+        is_mapped = page_map[page_of(start) + page] == class * SLAB_PAGES + pages - 1 - page;
+    if (!holds(is_mapped && slab_of(start)->pages == pages, "the page map and a slab disagree",
+               start))
+        return false;
+    const struct slab *const slab = slab_of(start);
+    size_t slots = slab->lent;
+    for (uint32_t rest = spare_stack(slab); rest && slots <= slot_count(slab, class); slots++) {
+        const size_t place = rest - offset_of(start);
+        if (!holds(place < pages * PAGE && place % class_size(class) == 0,
+                   "a spare slot is outside its slab", start))
+            return false;
+        pop(&rest);
+    }
+    census->slab_pages += pages;
+    census->slabs_with_spares += slab->spare != 0;
+    return holds(slots == slot_count(slab, class) && slab->lent > 0, "a slab's slots do not add up",
+                 start);
+}
+
+static bool check_free_block(const char *block, struct census *census)
+{
+    census->count++;
+    census->address_sum += offset_of(block);
+    census->has_newest |= block == newest_free;
+    /* The tuned search gives up early, so there the bound is only a good guess. */
+    return holds(!TIGHT || TUNED || block == newest_free || size_of(block) <= largest_free,
+                 "a free block is larger than largest_free", block);
+}
+
+static bool check_blocks(struct census *census)
+{
+    bool prev_is_free = false;
+    for (char *block = heap_start + PREAMBLE; block < heap_end; block += size_of(block)) {
+        if (!check_block(block, prev_is_free) ||
+            (slab_class_at(block) && !check_slab(block, census)) ||
+            (!is_used(block) && !check_free_block(block, census)))
+            return false;
+        prev_is_free = !is_used(block);
+        census->has_rover |= block == rover && (IMPLICIT || prev_is_free);
+    }
+    return holds(is_prev_free(heap_end) == prev_is_free, "a PREV_FREE flag is wrong", heap_end) &&
+           holds(!TIGHT || !prev_is_free, "a free block was left at the top", heap_end) &&
+           holds(!NEXT_FIT || census->has_rover || is_sentinel(rover), "the rover is lost",
+                 rover) &&
+           holds(!newest_free || census->has_newest, "newest_free is not free", newest_free);
+}
+
+/* A ring whose every link is returned cannot loop without passing its sentinel. */
+static bool check_link(const char *node, const char *sentinel)
+{
+    const char *const next = next_node(node);
+    return holds(next == sentinel || could_be_block(next), "a next link leaves the heap", node) &&
+           holds(prev_node(next) == node, "a next link is not matched by a prev link", node);
+}
+
+static bool check_bin(size_t bin, struct census *census)
+{
+    const char *const sentinel = sentinel_of(bin);
+    for (const char *node = sentinel; check_link(node, sentinel); node = next_node(node)) {
+        const char *const block = next_node(node);
+        if (block == sentinel)
+            return holds(!SEGREGATED || (filled_bins >> bin & 1) == (node != sentinel),
+                         "the bitmap is wrong about a bin", sentinel);
+        census->count--;
+        census->address_sum -= offset_of(block);
+        if (!holds(!is_used(block), "a used block is on a free list", block) ||
+            !holds(bin_of(size_of(block)) == bin, "a block is in the wrong bin", block) ||
+            !holds(!BY_ADDRESS || node == sentinel || node < block,
+                   "a list is out of address order", block))
+            return false;
+    }
+    return false;
+}
+
+static bool check_lists(struct census *census)
+{
+    for (size_t bin = 0; bin <= last_bin; bin++)
+        if (!check_bin(bin, census))
+            return false;
+    return holds(census->count == 0 && census->address_sum == 0,
+                 "the lists do not hold exactly the free blocks", bins);
+}
+
+/* Class 0 is the deferred stack. A slot whose slab has closed is a block in a slots' cache. */
+static bool belongs_on_stack(char *object, size_t class)
+{
+    if (slab_class_at(object))
+        return slab_class_at(object) == class &&
+               (size_t)(object - first_slot(slab_of(object))) % class_size(class) == 0;
+    return is_used(object) && (is_slab_class(class) ? size_of(object) > class_size(class)
+                                                    : size_of(object) == class_size(class));
+}
+
+static bool check_stack(uint32_t rest, size_t class)
+{
+    for (size_t count = 0; rest; pop(&rest)) {
+        char *const object = heap_start + rest;
+        if (!holds(could_be_block(object) && belongs_on_stack(object, class),
+                   "a cache holds an object that is not of its class", object) ||
+            !holds(++count <= heap_size() / ALIGNMENT, "a cache loops, as after a double free",
+                   object))
+            return false;
+    }
+    return true;
+}
+
+static bool check_slab_list(size_t class, struct census *census)
+{
+    const char *const list = slabs_with_spares(class);
+    for (const char *node = list; check_link(node, list); census->slabs_with_spares--) {
+        node = next_node(node);
+        if (node == list)
+            return true;
+        if (!holds(slab_class_at(node) == class && slab_of(node)->node == node &&
+                       slab_of(node)->spare,
+                   "a listed slab has no spare slot of its class", node))
+            return false;
+    }
+    return false;
+}
+
+static bool check_small_objects(struct census *census)
+{
+    for (size_t class = 1; class < class_count(cached_limit); class ++)
+        if (!check_stack(caches[class].top, class) ||
+            (is_slab_class(class) && !check_slab_list(class, census)))
+            return false;
+    for (size_t page = 0; page < mapped_pages; page++)
+        census->slab_pages -= page_map[page] != 0;
+    return check_stack(deferred, 0) &&
+           holds(census->slab_pages == 0, "the page map marks a page that is in no slab",
+                 page_map) &&
+           holds(census->slabs_with_spares == 0, "a slab with a spare slot is not listed", bins);
+}
+
+/* Returns true if the heap is sound. If not, it says which invariant broke, and where. */
+bool mm_checkheap(int line)
+{
+    struct census census = {0};
+    const bool is_sound = check_ends() && check_blocks(&census) &&
+                          (IMPLICIT || check_lists(&census)) &&
+                          (!TUNED || check_small_objects(&census));
+    if (!is_sound)
+        fprintf(stderr, "mm_checkheap: called for line %d\n", line);
+    return is_sound;
 }

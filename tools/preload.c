@@ -104,20 +104,17 @@ EXPORT void free(void *payload)
     leave();
 }
 
-/* Memory that the kernel has only just given is already zero, and is best left untouched. */
+static size_t product_or_too_much(size_t count, size_t size)
+{
+    return size > 0 && count > SIZE_MAX / size ? SIZE_MAX : count * size;
+}
+
+/* It does not use mm_calloc, so that the zeroing happens outside the lock. */
 EXPORT void *calloc(size_t count, size_t size)
 {
-    enum { FOOTER_REACH = 2 * ALIGNMENT }; /* mm.c may leave a tag this close to either end */
-    size_t total;
-    if (__builtin_mul_overflow(count, size, &total))
-        total = SIZE_MAX;
-    enter();
-    const char *const untouched = reservation + granted;
-    char *const payload = leave_with(mm_malloc(total + (total == 0)));
-    if (!payload || total <= CACHED_BLOCK || payload + total <= untouched)
-        return payload ? memset(payload, 0, total) : NULL;
-    memset(payload + total - FOOTER_REACH, 0, FOOTER_REACH);
-    return memset(payload, 0, payload < untouched ? (size_t)(untouched - payload) : 0);
+    const size_t total = product_or_too_much(count, size);
+    void *const payload = allocate_for(ALIGNMENT, total);
+    return payload ? memset(payload, 0, total) : NULL;
 }
 
 EXPORT void *realloc(void *payload, size_t size)
@@ -134,8 +131,7 @@ EXPORT void *realloc(void *payload, size_t size)
 
 EXPORT void *reallocarray(void *payload, size_t count, size_t size)
 {
-    size_t total;
-    return realloc(payload, __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total);
+    return realloc(payload, product_or_too_much(count, size));
 }
 
 EXPORT int posix_memalign(void **result, size_t alignment, size_t size)
