@@ -87,7 +87,7 @@ libmmrecord.so:
 	@$(CC) $(SHARED) tools/record_hook.c -o $@ -ldl
 
 libmm.so:
-	@$(CC) $(SHARED) -fvisibility=hidden -Wl,-z,initfirst tools/preload.c -o $@
+	@$(CC) $(SHARED) -fvisibility=hidden -Wl,-z,initfirst,-z,defs tools/preload.c -o $@
 
 # ---- Tasks ----
 

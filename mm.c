@@ -68,6 +68,8 @@ enum { TUNED = true };
 #define JOIN(prefix, value) prefix##value
 #define CHOICE(prefix, flag) JOIN(prefix, flag)
 #define IS_IMPLICIT_implicit 1
+#define IS_IMPLICIT_explicit 0
+#define IS_IMPLICIT_segregated 0
 
 #ifndef LIST
 #define LIST explicit
@@ -128,9 +130,7 @@ enum {
     MIN_BLOCK = WORD + NODE + WORD,
     OVERHEAD = ALL_FOOTERS ? 2 * WORD : WORD, /* of a used block */
     BIN_COUNT = SEGREGATED ? 64 : 1,
-    FIRST_BINS = IMPLICIT ? 0
-                 : TUNED  ? 1
-                          : BIN_COUNT, /* the lists that mm_init makes */
+    FIRST_BINS = TUNED ? 1 : BIN_COUNT, /* the lists that mm_init makes */
     PREAMBLE = (FIRST_BINS * NODE + 2 * WORD + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT,
     TEXTBOOK_CHUNK = 4096,
 };
@@ -970,8 +970,11 @@ APART char *refill(size_t request)
 
 HOT void release_deferred(void)
 {
-    for (; deferred; uncached_blocks--, uncached_streak = 0)
+    while (deferred) {
         discard(pop(&deferred));
+        uncached_blocks--;
+        uncached_streak = 0;
+    }
 }
 
 static bool has_surplus(const struct cache *cache)
@@ -1154,7 +1157,7 @@ int mm_init(void)
     set_heap_end(heap_brk);
     for (char *sentinel = bins; sentinel < bins + (size_t)FIRST_BINS * NODE; sentinel += NODE)
         join(sentinel, sentinel);
-    last_bin = FIRST_BINS > 0 ? FIRST_BINS - 1 : 0;
+    last_bin = FIRST_BINS - 1;
     rover = sentinel_of(0);
     newest_free = NULL;
     filled_bins = searches = blocks_examined = 0;

@@ -5,6 +5,7 @@
 
 #include "advice.h"
 #include "explain.h"
+#include "kit.h"
 #include "report.h"
 #include "space.h"
 #include "subject.h"
@@ -23,19 +24,25 @@ static void print_labelled(const char *label, const char *text)
     text_put_plain(stdout, text);
 }
 
+static void print_member(int number, const char *name, const char *id)
+{
+    if (!name || !name[0])
+        return;
+    char *const line = kit_format("Member %d :%s:%s", number, name, id ? id : "");
+    print_labelled("", line);
+    putchar('\n');
+    free(line);
+}
+
 static void print_team(void)
 {
-    static const char *const labels[] = {"Team Name:", "\nMember 1 :", ":", "\nMember 2 :", ":"};
     const struct subject_facts facts = subject_mm.facts();
     if (!facts.team[0] || !facts.team[0][0])
         return;
-    for (size_t i = 0; i < 5 && facts.team[i] && facts.team[i][0]; i++) {
-        /* A name that ends in "correct" must not meet the colon after it. */
-        const bool needs_space = i > 0 && labels[i][0] == ':';
-        fputs(needs_space ? " " : "", stdout);
-        print_labelled(labels[i], facts.team[i]);
-    }
+    print_labelled("Team Name:", facts.team[0]);
     putchar('\n');
+    print_member(1, facts.team[1], facts.team[2]);
+    print_member(2, facts.team[3], facts.team[4]);
 }
 
 void report_opening(const struct report *report)

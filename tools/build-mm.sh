@@ -6,6 +6,7 @@
 #   MM_LINK             the objects and libraries to link with
 #   EDITION, ALIGNMENT  overrides, or empty
 set -e
+export LC_ALL=C # Source files come in any encoding.
 output=$1 source=$2
 shift 2
 
@@ -23,30 +24,35 @@ mkdir -p "$work" build/allocators
 trap 'rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM
 
+c_string() {
+    printf '"%s"' "$(printf '%s' "$1" | tr '\n' '?' | sed 's/[\\"?]/\\&/g')"
+}
+
+# A copy that messages and debuggers take for the original, less any byte order mark.
+copy_of() {
+    printf '#line 1 %s\n' "$(c_string "$1")"
+    sed "1s/^$(printf '\357\273\277')//" <"$1"
+}
+
 # Compile a copy, with its private headers, so that the mm.h beside it is not used in place of ours.
 folder=$(dirname -- "$source")
-quoted=$(printf '%s' "$source" | tr '\n' '?' | sed 's/[\\"?]/\\&/g')
-{
-    printf '#line 1 "%s"\n' "$quoted"
-    LC_ALL=C sed "1s/^$(printf '\357\273\277')//" <"$source"
-} >"$work/allocator.c"
+copy_of "$source" >"$work/allocator.c"
 for header in "$folder"/*.h; do
-    case ${header##*/} in
-    mm.h | memlib.h | config.h | '*.h') ;;
-    *) cp -- "$header" "$work/" ;;
-    esac
+    [ ! -f "$header" ] || copy_of "$header" >"$work/${header##*/}"
+done
+for header in mm.h memlib.h config.h; do
+    copy_of $header >"$work/$header"
 done
 
 # Old and student code: warnings are not errors, `inline` is the old kind, and aliasing is loose.
 compile() {
-    $CC -std=gnu11 -fgnu89-inline -fno-strict-aliasing -DDRIVER -iquote . -idirafter "$folder" \
-        -idirafter . $MM_CFLAGS $policy ${ALIGNMENT:+-DALIGNMENT=$ALIGNMENT} "$@"
+    $CC -std=gnu11 -fgnu89-inline -fno-strict-aliasing -DDRIVER -I "$work" -iquote . -iquote "$folder" \
+        $MM_CFLAGS $policy ${ALIGNMENT:+-DALIGNMENT=$ALIGNMENT} "$@"
 }
 
 # ---- What kind of file is it? Look at its code after preprocessing, on one line. ----
 
 compile -w -E -P -dD -DMM_EDITION=2002 "$work/allocator.c" >"$work/expanded"
-export LC_ALL=C
 grep -v '^#' "$work/expanded" | tr '\t\r\n' '   ' >"$work/code"
 
 has_code() { grep -Eq "$1" "$work/code"; }
@@ -98,8 +104,8 @@ takes_pointers_for_short() {
 # ---- Compile, unless this very code was compiled in this very way before, and link. ----
 
 {
-    printf '#define MM_SOURCE_NAME "%s"\n' "$quoted"
-    cat driver/adapter.c
+    printf '#define MM_SOURCE_NAME %s\n' "$(c_string "$source")"
+    copy_of driver/adapter.c
 } >"$work/adapter.c"
 set -f
 set -- $checker -DMM_SOURCE='"allocator.c"' -DMM_EDITION=$edition -DMM_ALIGNMENT="${ALIGNMENT:-0}" \

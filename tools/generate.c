@@ -45,7 +45,7 @@ static void replace(struct generator *generator, uint64_t place, uint64_t size)
 
 static uint64_t any_place(struct generator *generator)
 {
-    return between(generator, 0, generator->recipe.blocks - 1);
+    return between(generator, 1, generator->recipe.blocks) - 1;
 }
 
 /* ---- Patterns ---- */

@@ -51,7 +51,8 @@ static void find_submissions(struct gradebook *book, const char *folder)
 
 /* ---- One attempt at one submission ---- */
 
-static struct grade without_figures(const struct grade *row, enum verdict verdict, char *error)
+static struct grade without_figures(const struct grade *row, enum verdict verdict,
+                                    const char *error)
 {
     return (struct grade){row->name, row->file, verdict, error, "", NAN, 0, NAN, NAN, 0};
 }

@@ -8,7 +8,7 @@
 
 #define MM_TUNED
 #define ALIGNMENT 16
-#include "mm.c" /* NOLINT(bugprone-suspicious-include): one unit, so that its fast paths inline */
+#include "mm.c" /* one unit, so that its fast paths inline */
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -23,6 +23,16 @@ void *mem_sbrk(intptr_t increment)
         return (void *)-1;
     granted += (size_t)increment;
     return reservation + granted - increment;
+}
+
+void *mem_heap_lo(void)
+{
+    return reservation;
+}
+
+void *mem_heap_hi(void)
+{
+    return reservation + granted - 1;
 }
 
 /* Takes all that mm.c can reach, or as much as `ulimit -v` leaves. */

@@ -1,0 +1,149 @@
+/* The kinds of fault that small allocators are known for. */
+#include <string.h>
+
+#include "driver/kit.h"
+#include "harness.h"
+
+enum { SMALL_HEAP = 1 << 20 };
+
+static void expect_refused(size_t size, char *kept)
+{
+    EXPECT(!mm_malloc(size) && !mm_calloc(1, size) && !mm_calloc(size, 1));
+    EXPECT(!mm_realloc(NULL, size) && !mm_realloc(kept, size) && !mm_memalign(64, size));
+    EXPECT(strcmp(kept, "kept") == 0);
+}
+
+/* Sizes that wrap when rounded, or look small or negative once narrowed. */
+static void test_huge_sizes(void)
+{
+    start_over((struct heap_rules){.limit = SMALL_HEAP});
+    char *const kept = memcpy(mm_malloc(8), "kept", sizeof "kept");
+    for (size_t nearly = 0; nearly < 40; nearly++) {
+        mm_free(mm_malloc(1 + nearly)); /* A freed block must not be taken for a match. */
+        expect_refused(SIZE_MAX - nearly, kept);
+        expect_refused(SIZE_MAX - 0xffff - 20 + nearly, kept);
+        for (size_t power = SMALL_HEAP * (size_t)2; power != 0; power *= 2)
+            expect_refused(power - 20 + nearly, kept);
+    }
+    EXPECT(!mm_memalign(SIZE_MAX / 2 + 1, 8));
+    EXPECT(mm_malloc(100) && mm_checkheap(__LINE__));
+}
+
+static void test_zero_and_null(void)
+{
+    start_over((struct heap_rules){0});
+    mm_free(NULL);
+    mm_free(mm_malloc(1));
+    EXPECT(!mm_malloc(0) && !mm_calloc(0, 8) && !mm_calloc(8, 0) && !mm_realloc(NULL, 0));
+    void *const block = mm_realloc(NULL, 40);
+    EXPECT(block && !mm_realloc(block, 0) && mm_malloc(40) == block);
+}
+
+static void test_calloc(void)
+{
+    start_over((struct heap_rules){0});
+    for (size_t count = 2; count != 0; count *= 2)
+        EXPECT(!mm_calloc(count, SIZE_MAX / count + 2) && !mm_calloc(SIZE_MAX / count + 2, count));
+    void *const used = memset(mm_malloc(300), 0xff, 300);
+    mm_free(used);
+    void *const reused = mm_calloc(30, 10);
+    EXPECT(reused == used && kit_count_leading(reused, 300, 0) == 300);
+}
+
+/* On both sides of every size class's edge, and past the last one. */
+static void test_freed_block_is_found_again(void)
+{
+    for (size_t power = 16; power <= 1 << 23; power *= 2) {
+        for (size_t size = power - 12; size < 2 * power;
+             size += size % 8 ? 12 : power / 4 - 12 + (size_t)(power < 64) * 16) {
+            start_over((struct heap_rules){0});
+            void *const block = mm_malloc(size);
+            EXPECT(block && mm_malloc(size));
+            heap_rules.limit = mem_heapsize();
+            while (mm_malloc(size))
+                continue;
+            mm_free(block);
+            EXPECT(mm_checkheap(__LINE__) && mm_malloc(size) == block);
+        }
+    }
+}
+
+static void test_full_heap_recovers(void)
+{
+    void *chain = NULL;
+    start_over((struct heap_rules){.limit = 1 << 16});
+    for (void **link; (link = mm_malloc(32)); chain = link)
+        *link = chain;
+    while (chain) {
+        void *const next = *(void **)chain;
+        mm_free(chain);
+        chain = next;
+    }
+    EXPECT(mm_malloc(1 << 14) && mm_checkheap(__LINE__));
+}
+
+static void test_large_heap(void)
+{
+    const size_t gib = 1 << 30;
+    if (sizeof(size_t) == 4)
+        return;
+    start_over((struct heap_rules){0});
+    char *const big = mm_malloc(4 * gib - SMALL_HEAP);
+    char *high[8]; /* Their offsets need every bit of a link. */
+    EXPECT(big);
+    for (size_t i = 0; i < KIT_COUNT(high); i++)
+        EXPECT((high[i] = mm_malloc(5000)) > big + 3 * gib);
+    for (size_t i = 0; i < KIT_COUNT(high); i += 2)
+        mm_free(high[i]);
+    EXPECT((mm_malloc(gib) != NULL) == has_wide_words && mm_checkheap(__LINE__));
+    mm_free(big);
+    EXPECT(mm_malloc(3 * gib) && mm_checkheap(__LINE__));
+
+    start_over((struct heap_rules){0});
+    char *const huge = mm_malloc(5 * gib);
+    EXPECT(has_wide_words ? huge && mm_usable_size(huge) >= 5 * gib : !huge);
+    mm_free(huge);
+    EXPECT(mm_malloc(100) && mm_checkheap(__LINE__));
+}
+
+static void test_tight_growth(void)
+{
+    enum { TAGS = 48 };
+    start_over((struct heap_rules){0});
+    const size_t empty = mem_heapsize();
+    mm_free(mm_malloc(3000));
+    char *const block = mm_malloc(5000);
+    EXPECT(mem_heapsize() <= empty + 5000 + TAGS);
+    EXPECT(mm_realloc(block, 9000) == block && mem_heapsize() <= empty + 9000 + TAGS);
+    EXPECT(mm_realloc(block, 4000) == block && mm_malloc(4000) &&
+           mem_heapsize() <= empty + 9000 + TAGS);
+}
+
+/* A block that grows among short-lived ones must not leave its first home empty for good. */
+static void test_growing_block_wastes_little(size_t start, size_t other)
+{
+    start_over((struct heap_rules){0});
+    void *block = mm_malloc(start), *passing = NULL;
+    for (size_t size = start; size <= 10 * start; size += start / 200) {
+        void *const next = mm_malloc(other);
+        mm_free(passing);
+        passing = next;
+        block = mm_realloc(block, size);
+    }
+    EXPECT(mem_heapsize() < 10 * start + start / 2);
+}
+
+void test_edges(void)
+{
+    test_huge_sizes();
+    test_zero_and_null();
+    test_calloc();
+    test_freed_block_is_found_again();
+    test_full_heap_recovers();
+    test_large_heap();
+    if (!is_tight)
+        return;
+    test_tight_growth();
+    test_growing_block_wastes_little(6000, 40);
+    test_growing_block_wastes_little(20000, 300);
+}

@@ -1,0 +1,46 @@
+/* What the allocator's tests share. They are linked with one build of mm.c, in white_box.c. */
+#ifndef HARNESS_H
+#define HARNESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "config.h"
+#include "memlib.h"
+#include "mm.h"
+
+#ifndef MM_POLICY_FLAGS /* mm.c has not been included */
+void *mm_calloc(size_t count, size_t size);
+void *mm_memalign(size_t alignment, size_t size);
+size_t mm_usable_size(void *payload);
+bool mm_checkheap(int line);
+#endif
+
+#define EXPECT(truth) ((truth) ? (void)0 : harness_fail(#truth, __FILE__, __LINE__))
+_Noreturn void harness_fail(const char *what, const char *file, int line);
+
+/* A heap of its own, which can refuse at random and start misaligned. */
+struct heap_rules {
+    size_t limit;       /* 0 for all that is reserved: over 5 GiB at 64 bits */
+    unsigned refuse_in; /* mem_sbrk refuses one call in this many; 0 for none */
+    size_t start_offset;
+};
+
+extern struct heap_rules heap_rules;
+extern size_t refusals;
+
+/* Empties the heap and calls mm_init. */
+void start_over(struct heap_rules rules);
+
+/* From white_box.c. */
+extern const bool is_tuned, has_wide_words, is_tight;
+uint64_t examined_so_far(void);
+void test_checker(void);
+void print_complaint(void); /* what the checker last found wrong */
+
+void test_edges(void);
+void test_tuned(void);
+uint64_t test_model(uint64_t seed, bool with_hazards); /* returns a hash of where blocks went */
+void print_observed_policy(void);
+
+#endif

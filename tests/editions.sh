@@ -1,0 +1,111 @@
+# The build: other people's files, flags, and never a stale binary.
+. tests/lib.sh
+
+tiny="-f traces/tiny.rep -f traces/tiny-realloc.rep"
+
+edition_2013() {
+    build old MM=tests/fixtures/edition2013.c || return 1
+    run 0 "$T/old" -D $tiny
+    says '2013 edition.*alignment 8'
+    complains 'checked with 0'
+    printf 'a 0 8\nr 0 0\n' >"$T/zero.rep"
+    run 1 env KEEP_ZERO=1 "$T/old" -c "$T/zero.rep"
+    says 'must free the block and return NULL'
+}
+check "a 2013 file" edition_2013
+
+edition_2016() {
+    build new MM=tests/fixtures/edition2016.c || return 1
+    run 0 "$T/new" $tiny
+    says '2016 edition.*alignment 16'
+    run 1 env ALIGN_8=1 "$T/new" $tiny
+    says 'not aligned to 16'
+    run 1 env INIT_FAILS=1 "$T/new" $tiny
+    says 'returned false'
+    run 1 "$T/new" -D $tiny
+    says 'line 7\]: .*inconsistent'
+    build new MM=tests/fixtures/edition2016.c ALIGNMENT=8 && run 0 env ALIGN_8=1 "$T/new" $tiny
+}
+check "a 2016 file" edition_2016
+
+edition_override() {
+    build forced MM=tests/fixtures/planted.c EDITION=2013 && run 0 "$T/forced" $tiny
+    says '2013 edition'
+}
+check "EDITION overrides the guess" edition_override
+
+awkward_path() {
+    folder="$T/Jo's \"lab\" \$(touch pwned) \`x\`, #2"
+    mkdir -p "$folder/sub"
+    echo '#error this is not the mm.h to use' >"$folder/mm.h"
+    printf '#include "mm.h"\n#include "sub/deep.h"\n' >"$folder/private.h"
+    echo 'static int mm_check(void) { return heap_size() < 100; }' >"$folder/sub/deep.h"
+    { printf '\357\273\277#include "memlib.h"\r\ntypedef int bool;\r\nint heap_size() { int unused; return mem_heapsize(); }\r\n'
+      echo '#include "private.h"'; sed '/Like some students/,$d' tests/fixtures/planted.c; } >"$folder/mm.c"
+    build awkward MM="$folder/mm.c" && run 0 "$T/awkward" $tiny
+    run 1 "$T/awkward" -D $tiny
+    says 'mm_check, after'
+    echo 'static int mm_check(void) { return 1; }' >"$folder/sub/deep.h"
+    build awkward MM="$folder/mm.c" && run 0 "$T/awkward" -D $tiny
+    [ ! -e pwned ]
+}
+check "an awkward path, private headers, warnings and a static checker" awkward_path
+
+short_pointers() {
+    build wide MM=tests/fixtures/short_pointers.c CFLAGS='-O0 -g' && run 1 "$T/wide" $tiny
+    says 'make BITS=32 MM=tests/fixtures/short_pointers.c'
+    build narrow MM=tests/fixtures/short_pointers.c CFLAGS='-O0 -g' BITS=32 && run 0 "$T/narrow" $tiny
+    says 32-bit
+}
+
+# Declares only what the classic handout does.
+classic_handout() {
+    mkdir "$T/handout" && cp mm.c "$T/handout" && cd "$T/handout" || return 1
+    echo '#define ALIGNMENT 8' >config.h
+    printf '%s\n' '#include <unistd.h>' 'void *mem_sbrk(int); void *mem_heap_lo(void), *mem_heap_hi(void);' >memlib.h
+    printf '%s\n' '#include <stdio.h>' 'typedef struct { char *a, *b, *c, *d, *e; } team_t;' >mm.h
+    gcc -Wall -Werror -O2 -m32 -c mm.c && gcc -Wall -Werror -O2 -m32 -DMM_TUNED -c mm.c
+}
+if works $CC -m32; then
+    check "a file with 4-byte pointers is told to use BITS=32, and passes there" short_pointers
+    check "mm.c compiles in the classic handout" classic_handout
+else
+    skip "BITS=32: the 32-bit libraries are not installed"
+fi
+
+never_stale() {
+    mkdir "$T/copy" && cp -Rp Makefile ./*.[ch] driver tools traces build "$T/copy" && cd "$T/copy" || return 1
+    for setting in FIT=best POLICY=tuned FIT=first ALIGNMENT=16 FIT=best; do
+        make -s $setting && run 0 ./mdriver -c traces/tiny.rep
+        says "$(echo $setting | sed 's/ALIGNMENT=/alignment /')"
+    done
+    cp "$OLDPWD/tests/fixtures/edition2016.c" mm.c && touch -t 200001010000 mm.c
+    make -s && run 0 ./mdriver -c traces/tiny.rep
+    says '2016 edition'
+    echo 'not C' >mm.c
+    run 2 make -s
+    complains '^mm.c:1:'
+    [ ! -e mdriver ]
+}
+check "each make leaves exactly what was asked for" never_stale
+
+refuses_setting() {
+    message=$1
+    shift
+    run 2 build refused "$@"
+    complains "$message"
+}
+check "a misspelt value" refuses_setting 'first next best' FIT=bset
+check "a bad alignment" refuses_setting '8 16' ALIGNMENT=4
+check "an order for no list" refuses_setting 'only ORDER is address' LIST=implicit ORDER=fifo
+check "tuned with another flag" refuses_setting 'every choice itself' POLICY=tuned FIT=first
+check "a flag on a file without flags" refuses_setting 'no policy flags' FIT=best MM=tests/fixtures/planted.c
+check "a missing file" refuses_setting 'no such file' MM=nowhere.c
+
+plain_defines() {
+    $CC -fsyntax-only -DLIST=implicit -DFIT=next -DFOOTERS=all mm.c || return 1
+    for flags in -DFIT=bset -DORDER=first '-DLIST=implicit -DORDER=lifo' '-DMM_TUNED -DFIT=best'; do
+        ! $CC -fsyntax-only $flags mm.c || fail "$flags compiled"
+    done
+}
+check "flags as plain -D" plain_defines
