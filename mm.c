@@ -103,6 +103,7 @@ enum { FOOTERS_free, FOOTERS_all };
 enum { PLACE_tight, PLACE_textbook };
 
 /* Plain `if`s test these. Every branch is compiled, and those not chosen are optimised away. */
+/* NOLINTBEGIN(misc-redundant-expression): the chosen value is compared with itself. */
 enum {
     IMPLICIT = CHOICE(LIST_, LIST) == LIST_implicit, /* implicit, explicit or segregated */
     SEGREGATED = CHOICE(LIST_, LIST) == LIST_segregated,
@@ -114,6 +115,7 @@ enum {
     ALL_FOOTERS = CHOICE(FOOTERS_, FOOTERS) == FOOTERS_all, /* free or all */
     TIGHT = CHOICE(PLACE_, PLACE) == PLACE_tight,           /* tight or textbook */
 };
+/* NOLINTEND(misc-redundant-expression) */
 
 _Static_assert(!IMPLICIT || BY_ADDRESS, "LIST=implicit has no list: its only ORDER is address");
 _Static_assert(ALIGNMENT == 8 || ALIGNMENT == 16, "ALIGNMENT is 8 or 16");
@@ -317,11 +319,10 @@ static char *insertion_point(char *sentinel, const char *block)
 
 HOT void list_insert(char *block, size_t size)
 {
-    const size_t bin = bin_of(size);
     if (!IMPLICIT)
-        link_after(insertion_point(sentinel_of(bin), block), block);
+        link_after(insertion_point(sentinel_of(bin_of(size)), block), block);
     if (SEGREGATED)
-        filled_bins |= (uint64_t)1 << bin;
+        filled_bins |= (uint64_t)1 << bin_of(size);
     if (TIGHT) {
         largest_free = max(largest_free, newest_free ? header_of(newest_free) : 0);
         newest_free = block;
@@ -605,9 +606,11 @@ static char *allocate_aligned(size_t least, size_t size, uintptr_t origin, size_
     char *hole = find_room(least);
     if (hole && gap_to_align((uintptr_t)hole - origin, alignment) + least > size_of(hole))
         hole = find_fit(least + alignment + MIN_BLOCK);
-    const size_t gap = gap_to_align((uintptr_t)(hole ? hole : heap_end) - origin, alignment);
-    if (hole)
+    if (hole) {
+        const size_t gap = gap_to_align((uintptr_t)hole - origin, alignment);
         return carve(hole, gap, max(least, min(size, (size_of(hole) - gap) & -alignment)));
+    }
+    const size_t gap = gap_to_align((uintptr_t)heap_end - origin, alignment);
     char *const block = extend(gap + size);
     return block ? trim_front(block, gap) : NULL;
 }
@@ -1295,9 +1298,11 @@ static bool check_block(const char *block, bool prev_is_free)
                  "a footer differs from its header", block);
 }
 
-static bool check_slab(char *start, struct census *census)
+static bool check_if_slab(char *start, struct census *census)
 {
     const size_t class = slab_class_at(start), pages = size_of(start) / PAGE;
+    if (class == 0)
+        return true;
     bool is_mapped = offset_of(start) % PAGE == 0 && is_used(start) && is_slab_class(class) &&
                      pages > 0 && page_of(start) + pages <= mapped_pages;
     for (size_t page = 0; is_mapped && page < pages; page++)
@@ -1334,8 +1339,7 @@ static bool check_blocks(struct census *census)
 {
     bool prev_is_free = false;
     for (char *block = heap_start + PREAMBLE; block < heap_end; block += size_of(block)) {
-        if (!check_block(block, prev_is_free) ||
-            (slab_class_at(block) && !check_slab(block, census)) ||
+        if (!check_block(block, prev_is_free) || !check_if_slab(block, census) ||
             (!is_used(block) && !check_free_block(block, census)))
             return false;
         prev_is_free = !is_used(block);

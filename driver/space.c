@@ -27,8 +27,10 @@ static void tally_add(struct tally *tally, struct space_group one)
         tally->groups[tally->count++] = one;
         *index = (uint32_t)tally->count;
     } else {
-        tally->groups[*index - 1].count++;
-        tally->groups[*index - 1].bytes += one.bytes;
+        struct space_group *const group = &tally->groups[*index - 1];
+        group->count++;
+        group->bytes += one.bytes;
+        group->is_varied |= one.below != group->below || one.above != group->above;
     }
 }
 
@@ -87,7 +89,7 @@ static void split_heap(struct space *space, const struct extent blocks[], size_t
         space->hole_count += hole > 0;
         if (hole > 0)
             tally_add(&holes, (struct space_group){hole, 1, hole, end_of(below), below.size,
-                                                   blocks[i].size, 0});
+                                                   blocks[i].size, false, 0});
     }
     space->parts[SPACE_END] = space->heap_size - end_of(below);
     tally_finish(&holes, space->holes);
@@ -136,8 +138,10 @@ static void find_peak_and_growths(struct space *space, const struct result *resu
         if (grown > 0 && walk.added.size > 0 && before.heap_size >= taken + walk.added.size) {
             space->growth_count++;
             space->growth_bytes += grown;
-            tally_add(&growths,
-                      (struct space_group){walk.added.size, 1, grown, before.done, 0, 0, 0});
+            tally_add(&growths, (struct space_group){.size = walk.added.size,
+                                                     .count = 1,
+                                                     .bytes = grown,
+                                                     .example = before.done});
         }
     }
     history_end(&walk);

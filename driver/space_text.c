@@ -27,11 +27,11 @@ static const char *plural(uint64_t count)
 
 static void describe_holes(FILE *out, const struct space *space, const struct space_group *holes)
 {
-    fprintf(out, "- %.1f%% of the heap is %s hole%s of %s bytes, ",
+    fprintf(out, "- %.1f%% of the heap is %s hole%s of %s bytes%s",
             space_share(space, holes->bytes), text_count(holes->count).text, plural(holes->count),
-            text_count(holes->size).text);
+            text_count(holes->size).text, holes->is_varied ? ". One is " : ", ");
     if (holes->tenant)
-        fprintf(out, "where a %s-byte block was freed, ", text_count(holes->tenant).text);
+        fprintf(out, "left by freed %s-byte blocks and ", text_count(holes->tenant).text);
     if (holes->below == 0)
         fputs("at the heap's start\n", out);
     else if (holes->below == holes->above)

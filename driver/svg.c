@@ -113,8 +113,6 @@ double svg_key(FILE *out, double x, double y, const char *fill, const char *labe
 /* The step between ticks: a sum on a linear axis, and a factor on a logarithmic one. */
 static double tick_step(const struct axis *axis)
 {
-    if (axis->scale == AXIS_LOG_TIMES)
-        return axis->most / axis->least > 100 ? 10 : 2;
     if (axis->scale == AXIS_LOG_BYTES)
         return exp2(ceil(log2(axis->most / axis->least) / MOST_TICKS));
     const double least_step = fmax(1, (axis->most - axis->least) / MOST_TICKS);
@@ -127,8 +125,12 @@ static double tick_step(const struct axis *axis)
 
 static double tick_value(const struct axis *axis, int number)
 {
+    if (axis->scale == AXIS_LOG_TIMES) { /* 1, 2 and 5 in each decade */
+        const double place = ceil(3 * log10(axis->least) + 0.1) + number, decade = floor(place / 3);
+        return pow(10, decade) * rint(pow(10, place / 3 - decade));
+    }
     const double step = tick_step(axis);
-    if (is_logarithmic(axis))
+    if (axis->scale == AXIS_LOG_BYTES)
         return pow(step, ceil(log(axis->least) / log(step) - 1e-9) + number);
     return step * (ceil(axis->least / step) + number);
 }

@@ -87,7 +87,7 @@ space_names_the_holes() {
                  for (i = 0; i < 500; i++) print "a", 1000 + i, 480 }' >"$T/pins.rep"
     run 0 "$T/plain" --space -c "$T/pins.rep"
     says 'payload +56\.9%' 'tags and padding +1\.6%' 'holes +41\.5%' \
-        '500 holes of 408 bytes, where a 400-byte block was freed, pinned between 80-byte blocks' \
+        '500 holes of 408 bytes, left by freed 400-byte blocks and pinned between 80-byte blocks' \
         '500 requests for 480 bytes added .*first on line 1501'
 }
 check "--space names pinned holes and the requests that grew the heap" space_names_the_holes
