@@ -188,7 +188,7 @@ static size_t load(const char *at)
 {
     uint32_t narrow = 0;
     size_t wide = 0;
-    memcpy(POINTER_LINKS ? (void *)&wide : &narrow, at, WORD);
+    memcpy(POINTER_LINKS ? (void *)&wide : &narrow, at, WORD); /* NOLINT(*NonNullParamChecker) */
     return POINTER_LINKS ? wide : narrow;
 }
 

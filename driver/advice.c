@@ -42,15 +42,12 @@ static bool is_low_half_of_heap_address(const struct heap_status *heap, uint64_t
            (uint32_t)(value - heap->start + SLACK) < heap->size + 2 * (size_t)SLACK;
 }
 
-/* Half of a heap address where a whole one belongs, or used as a block's size. */
+/* Half of a heap address where a whole one belongs. */
 static bool is_torn_pointer(const struct heap_status *heap, uint64_t value)
 {
-    const uint64_t distance = value > heap->start ? value - heap->start : heap->start - value;
-    if (distance <= heap->limit + (1U << 20))
-        return false;
-    return is_low_half_of_heap_address(heap, value) ||
-           is_low_half_of_heap_address(heap, value >> 32) ||
-           (distance >> 32 == 0 && is_low_half_of_heap_address(heap, distance));
+    return value >> 32 != (uint64_t)heap->start >> 32 &&
+           (is_low_half_of_heap_address(heap, value) ||
+            is_low_half_of_heap_address(heap, value >> 32));
 }
 
 static bool points_to_short_pointers(const struct failure *failure)

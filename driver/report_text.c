@@ -91,10 +91,14 @@ static void print_captured(const struct captured *output)
 static bool repeats_earlier_failure(const struct report *report, size_t index)
 {
     const struct failure *const failure = &report->results[index].failure;
-    for (size_t i = 0; i < index; i++)
-        if (report->results[i].failure.kind == failure->kind &&
-            report->results[i].failure.timed == failure->timed)
+    for (size_t i = 0; i < index; i++) {
+        const struct failure *const earlier = &report->results[i].failure;
+        const bool crashed_elsewhere =
+            failure->kind == FAIL_CRASH && earlier->ending.frames[0] != failure->ending.frames[0];
+        if (earlier->kind == failure->kind && earlier->timed == failure->timed &&
+            !crashed_elsewhere)
             return true;
+    }
     return false;
 }
 

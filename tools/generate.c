@@ -14,7 +14,8 @@ struct generator {
 
 static uint64_t between(struct generator *generator, uint64_t least, uint64_t most)
 {
-    return least + kit_random(&generator->recipe.seed) % (most - least + 1);
+    const uint64_t roll = kit_random(&generator->recipe.seed), choices = most - least + 1;
+    return least + (choices ? roll % choices : roll);
 }
 
 /* As likely to fall in one doubling as in another, the way real requests are spread. */

@@ -127,7 +127,7 @@ EXPORT void *calloc(size_t count, size_t size)
     return payload ? memset(payload, 0, total) : NULL;
 }
 
-EXPORT void *realloc(void *payload, size_t size)
+static void *reallocate(void *payload, size_t size)
 {
     if (!payload)
         return allocate_for(ALIGNMENT, size);
@@ -139,9 +139,14 @@ EXPORT void *realloc(void *payload, size_t size)
     return NULL;
 }
 
+EXPORT void *realloc(void *payload, size_t size)
+{
+    return reallocate(payload, size);
+}
+
 EXPORT void *reallocarray(void *payload, size_t count, size_t size)
 {
-    return realloc(payload, product_or_too_much(count, size));
+    return reallocate(payload, product_or_too_much(count, size));
 }
 
 EXPORT int posix_memalign(void **result, size_t alignment, size_t size)
