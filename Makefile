@@ -17,11 +17,13 @@ unexport $(TEXT_SETTINGS)
 expand_home = $(if $(filter ~/%,$(firstword $1)),$(subst ^~/,$(HOME)/,^$1),$1)
 $(foreach s,$(TEXT_SETTINGS),$(eval export KIT_$s := $$(call expand_home,$$(value $s))))
 
-one_of = $(if $(filter-out $2,$($1)),$(error $1=$($1) is not valid. $1 is one of: $2))
+one_of = $(if $(filter-out $2,$($1))$(word 2,$($1)),$(error $1=$($1) is not valid. $1 is one of: $2))
 $(call one_of,ALIGNMENT,8 16)
 $(call one_of,BITS,32 64)
 $(call one_of,EDITION,classic 2013 2016)
 $(call one_of,SANITIZE,0 1)
+$(foreach s,policy list fit order links footers place mm alignment bits,$(if $(filter command,$(origin $s)), \
+	$(error $s=$($s) would do nothing: settings are in capitals, as in FIT=best)))
 CHOSEN_POLICY := $(foreach f,$(POLICY_FLAGS),$(if $($f),'$f=$($f)'))
 POLICY_ERROR := $(shell sh tools/policy.sh $(CHOSEN_POLICY) 2>&1 >/dev/null)
 $(if $(POLICY_ERROR),$(error $(POLICY_ERROR)))
@@ -70,7 +72,8 @@ export KIT_MAKE := $(MAKE)
 
 # A first build is mostly the driver, so that part is parallel even without -j.
 driver-objects:
-	@$(MAKE) -s $(if $(findstring -j,$(MAKEFLAGS)),,-j4) $(OBJ)/mdriver.o $(LIBRARY)
+	@$(MAKE) -s $(if $(findstring -j,$(MAKEFLAGS)),,-j4) $(OBJ)/mdriver.o $(LIBRARY) \
+		$(if $(filter-out all mdriver,$(MAKECMDGOALS)),,|| { rm -f $(OUTPUT); exit 1; })
 
 mdriver: driver-objects
 	@sh tools/build-mm.sh $(OUTPUT) "$${KIT_MM:-mm.c}" $(CHOSEN_POLICY)
@@ -78,7 +81,8 @@ mdriver: driver-objects
 link = $(CC) $(KIT_CFLAGS) -o $1 $(filter %.o,$^) $(LIBRARY) $(LIBS)
 tool = $(call objects,$(addprefix tools/,$1)) driver-objects
 LINUX := $(filter Linux,$(shell uname))
-SHARED := $(SOURCE_FLAGS) -Wall $(CPPFLAGS) $(CFLAGS) -shared -fPIC -fno-builtin-malloc -pthread
+SHARED := $(SOURCE_FLAGS) -Wall $(CPPFLAGS) $(CFLAGS) $(filter -m32,$(MACHINE)) \
+	-shared -fPIC -fno-builtin-malloc -pthread
 
 mmtrace: $(call tool,mmtrace generate record composer) $(if $(LINUX),libmmrecord.so)
 	@$(call link,$@)

@@ -115,6 +115,11 @@ void *mem_sbrk(intptr_t increment)
     return heap + old_size;
 }
 
+void *mem_sbrk_int(int increment)
+{
+    return mem_sbrk(increment);
+}
+
 /* Some allocators call this from mm_init, when the heap is already there. */
 void mem_init(void)
 {

@@ -2,7 +2,6 @@
 #ifndef MEMLIB_H
 #define MEMLIB_H
 
-#include <stdint.h>
 #include <unistd.h> /* Files written for the handouts rely on this. */
 
 void mem_init(void);
@@ -10,7 +9,12 @@ void mem_deinit(void);
 void mem_reset_brk(void);
 
 /* Extends the heap and returns its old end, or sets ENOMEM and returns (void *)-1. */
+#if defined(MM_EDITION) && MM_EDITION != 2016
+#define mem_sbrk mem_sbrk_int /* Before 2016 it took an int. */
+#else
 void *mem_sbrk(intptr_t increment);
+#endif
+void *mem_sbrk_int(int increment);
 
 void *mem_heap_lo(void); /* the first byte */
 void *mem_heap_hi(void); /* the last byte */
@@ -19,6 +23,9 @@ size_t mem_pagesize(void);
 
 /* Earlier editions leave these names free for the allocator's own use. */
 #if !defined(MM_EDITION) || MM_EDITION == 2016
+#include <stdbool.h>
+#include <stdint.h>
+
 void *mem_memcpy(void *to, const void *from, size_t length);
 void *mem_memset(void *to, int byte, size_t length);
 uint64_t mem_read(const void *from, size_t length);

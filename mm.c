@@ -3,7 +3,11 @@
  *
  * With no flags it is one explicit, doubly linked free list with LIFO insertion, first-fit search,
  * boundary tags, splitting and immediate coalescing. To learn that allocator, read as far as "Small
- * objects", skip to "The interface", and pass over every `if (TUNED)`.
+ * objects", skip to "The interface", and pass over every `if (TUNED)`. Its calls come down to:
+ *
+ *   mm_malloc   find_fit, then carve the block that it found, or else extend the heap
+ *   mm_free     release: merge with free neighbours, then put_free
+ *   mm_realloc  resize where it is, or else move_elsewhere
  *
  * The heap:
  *
@@ -198,7 +202,6 @@ static void store(char *at, size_t wide)
     memcpy(at, POINTER_LINKS ? (const void *)&wide : &narrow, WORD);
 }
 
-/* A free block's tags have no flags set, so they are simply its size. */
 static size_t header_of(const char *block)
 {
     return load(block - WORD);
@@ -212,6 +215,12 @@ static size_t footer_below(const char *block)
 static size_t size_of(const char *block)
 {
     return header_of(block) & ~(size_t)FLAGS;
+}
+
+/* A free block's tags have no flags set, so they are simply its size. */
+static size_t free_size(const char *block)
+{
+    return header_of(block);
 }
 
 static bool is_used(const char *block)
@@ -324,7 +333,7 @@ HOT void list_insert(char *block, size_t size)
     if (SEGREGATED)
         filled_bins |= (uint64_t)1 << bin_of(size);
     if (TIGHT) {
-        largest_free = max(largest_free, newest_free ? header_of(newest_free) : 0);
+        largest_free = max(largest_free, newest_free ? free_size(newest_free) : 0);
         newest_free = block;
     }
 }
@@ -354,6 +363,12 @@ HOT void put_free(char *block, size_t size)
 /* The tuned build looks at a few blocks in a bin, or at more if the heap must otherwise grow. */
 enum { FEW_BLOCKS = 4, MANY_BLOCKS = 64 };
 
+static void tally(uint64_t *counter)
+{
+    if (MM_COUNT_SEARCHES)
+        ++*counter;
+}
+
 static char *first_in(size_t bin)
 {
     return IMPLICIT ? heap_start + PREAMBLE : next_node(sentinel_of(bin));
@@ -369,8 +384,8 @@ HOT char *search_range(char *from, const char *to, size_t size, size_t patience)
     char *best = NULL;
     size_t best_size = SIZE_MAX;
     for (char *block = from; block != to && (!TUNED || patience-- > 0); block = successor(block)) {
-        const size_t found = IMPLICIT && is_used(block) ? 0 : header_of(block);
-        blocks_examined += MM_COUNT_SEARCHES;
+        const size_t found = IMPLICIT && is_used(block) ? 0 : free_size(block);
+        tally(&blocks_examined);
         if (found < size || found >= best_size)
             continue;
         if (!BEST_FIT || found == size)
@@ -409,19 +424,23 @@ HOT char *search_bins(size_t size)
     return block;
 }
 
+/* For a size above largest_free, any search could only end at this one block. */
+static char *try_newest(size_t size)
+{
+    if (!newest_free)
+        return NULL;
+    tally(&blocks_examined);
+    return free_size(newest_free) >= size ? newest_free : NULL;
+}
+
 /* Returns a free block of at least `size` bytes, still listed, or NULL. */
 HOT char *find_fit(size_t size)
 {
-    char *block;
-    searches += MM_COUNT_SEARCHES;
-    if (TIGHT && size > largest_free) { /* Only one block can fit, so any search would end there. */
-        blocks_examined += MM_COUNT_SEARCHES && newest_free;
-        block = newest_free && header_of(newest_free) >= size ? newest_free : NULL;
-    } else {
-        block = search_bins(size);
-        if (TIGHT && !block)
-            largest_free = size - 1;
-    }
+    tally(&searches);
+    const bool is_hopeless = TIGHT && size > largest_free;
+    char *const block = is_hopeless ? try_newest(size) : search_bins(size);
+    if (TIGHT && !is_hopeless && !block)
+        largest_free = size - 1;
     if (NEXT_FIT && block)
         rover = block;
     return block;
@@ -445,7 +464,7 @@ HOT void release(char *block)
         set_prev_free(end, true);
     } else {
         list_remove(end);
-        end += header_of(end);
+        end += free_size(end);
     }
     put_free(block, (size_t)(end - block));
 }
@@ -454,7 +473,7 @@ HOT void release(char *block)
 HOT char *carve(char *free_block, size_t skip, size_t size)
 {
     char *const block = free_block + skip;
-    const size_t rest = header_of(free_block) - skip - size;
+    const size_t rest = free_size(free_block) - skip - size;
     const size_t flags = skip > 0 ? USED | PREV_FREE : USED;
     list_remove(free_block);
     if (skip > 0)
@@ -495,7 +514,8 @@ HOT char *extend(size_t size)
     return block;
 }
 
-APART void discard(char *block)
+/* The same as release, as one shared copy for the rare paths. */
+APART void release_apart(char *block)
 {
     release(block);
 }
@@ -513,7 +533,7 @@ static char *split(char *block, size_t size)
 static char *trim_back(char *block, size_t size)
 {
     if (size_of(block) - size >= MIN_BLOCK)
-        discard(split(block, size));
+        release_apart(split(block, size));
     return block;
 }
 
@@ -522,7 +542,7 @@ static char *trim_front(char *block, size_t skip)
 {
     if (skip > 0) {
         split(block, skip);
-        discard(block);
+        release_apart(block);
     }
     return block + skip;
 }
@@ -539,7 +559,9 @@ enum {
     MEMORY = 8,       /* typical_size follows about this many requests */
     GAP_SHARE = 32,   /* The gap below a small block is at most this fraction of the heap... */
     GAP_BLOCKS = 256, /* ...and at most this many times the block. */
-    SLIDE_SHARE = 32, /* A block slides down only to gain this fraction of its size. */
+    SLIDE_SHARE = 32, /* The top block slides down only to gain this fraction of its size. */
+    HEADROOM_SHARE =
+        8, /* A block that is copied in order to grow, grows by at least this fraction. */
 };
 
 /* The tuned build holds freed blocks back. This lets them go, and says whether there were any. */
@@ -556,7 +578,7 @@ static char *add_textbook_chunk(size_t size)
     char *const chunk = extend(max(size, TEXTBOOK_CHUNK));
     if (!chunk)
         return NULL;
-    discard(chunk);
+    release_apart(chunk);
     return heap_end - footer_below(heap_end);
 }
 
@@ -565,10 +587,13 @@ HOT char *allocate_in_front(size_t size)
     char *free_block = find_room(size);
     if (!TIGHT && !free_block)
         free_block = add_textbook_chunk(size);
-    return free_block ? carve(free_block, 0, size) : TIGHT ? extend(size) : NULL;
+    if (free_block)
+        return carve(free_block, 0, size);
+    return TIGHT ? extend(size) : NULL;
 }
 
-APART char *allocate_plainly(size_t size)
+/* The same, as one shared copy for the rare paths. */
+APART char *allocate_apart(size_t size)
 {
     return allocate_in_front(size);
 }
@@ -578,7 +603,7 @@ APART char *allocate_in_back(size_t size)
 {
     char *const free_block = find_room(size);
     if (free_block) {
-        const size_t rest = header_of(free_block) - size;
+        const size_t rest = free_size(free_block) - size;
         return carve(free_block, rest >= MIN_BLOCK ? rest : 0, size);
     }
     const size_t gap = min(heap_size() / GAP_SHARE / size, GAP_BLOCKS) * size;
@@ -605,7 +630,7 @@ static char *allocate_aligned(size_t least, size_t size, uintptr_t origin, size_
 {
     char *hole = find_room(least);
     if (hole && gap_to_align((uintptr_t)hole - origin, alignment) + least > size_of(hole))
-        hole = find_fit(least + alignment + MIN_BLOCK);
+        hole = find_room(least + alignment + MIN_BLOCK);
     if (hole) {
         const size_t gap = gap_to_align((uintptr_t)hole - origin, alignment);
         return carve(hole, gap, max(least, min(size, (size_of(hole) - gap) & -alignment)));
@@ -655,7 +680,7 @@ static size_t free_bytes_below(const char *block)
 HOT char *grow_top_block(char *block, size_t size)
 {
     const size_t below = free_bytes_below(block);
-    const size_t margin = 2 * (typical_size & -(size_t)ALIGNMENT) + MIN_BLOCK;
+    const size_t margin = 2 * (min(typical_size, below / 2) & -(size_t)ALIGNMENT) + MIN_BLOCK;
     if (below > margin + size / SLIDE_SHARE)
         return make_room(block - below + margin, size) ? slide_down(block, margin, size) : NULL;
     if (!make_room(block, size))
@@ -665,16 +690,24 @@ HOT char *grow_top_block(char *block, size_t size)
     return block;
 }
 
-/* Resizes a block using only its neighbours, or returns NULL and changes nothing. */
-APART char *resize_among_neighbours(char *block, size_t size)
+/* Without headroom, blocks that grow in turn by small steps would be copied at every step. */
+static size_t with_headroom(size_t old_size, size_t size)
+{
+    const size_t headroom = old_size / HEADROOM_SHARE & -(size_t)ALIGNMENT;
+    return TIGHT && size > old_size ? max(size, old_size + headroom) : size;
+}
+
+/* Grows a block using only its neighbours, or returns NULL and changes nothing. */
+APART char *grow_among_neighbours(char *block, size_t size)
 {
     const char *const above = block + size_of(block);
     const size_t reach = size_of(block) + (is_used(above) ? 0 : size_of(above));
-    if (size > reach)
-        return size <= free_bytes_below(block) + reach ? slide_down(block, 0, size) : NULL;
-    if (size > size_of(block))
+    if (size <= reach) {
         absorb_above(block);
-    return trim_back(block, size);
+        return trim_back(block, size);
+    }
+    size = with_headroom(size_of(block), size);
+    return size <= free_bytes_below(block) + reach ? slide_down(block, 0, size) : NULL;
 }
 
 /* ==== Small objects (the tuned build only) ==================================================== */
@@ -826,13 +859,13 @@ static bool widen_page_map(size_t pages)
     if (pages <= mapped_pages)
         return true;
     pages += pages / 2;
-    uint8_t *const map = (uint8_t *)allocate_plainly(block_size_for(pages));
+    uint8_t *const map = (uint8_t *)allocate_apart(block_size_for(pages));
     if (!map)
         return false;
     memset(map, 0, pages);
     if (mapped_pages > 0) {
         memcpy(map, page_map, mapped_pages);
-        discard((char *)page_map);
+        release_apart((char *)page_map);
     }
     page_map = map;
     mapped_pages = (uint32_t)pages;
@@ -850,7 +883,7 @@ static struct slab *open_slab(size_t class, size_t slots)
         return NULL;
     const size_t pages = size_of(start) / PAGE;
     if (!widen_page_map(page_of(start) + pages)) {
-        discard(start);
+        release_apart(start);
         return NULL;
     }
     for (size_t page = 0; page < pages; page++)
@@ -884,7 +917,7 @@ static void close_slab(struct slab *slab, size_t class)
     if (slab->lent > 0)
         trim_back(trim_front(start, survivor), block_size_for(class_size(class)));
     else
-        discard(start);
+        release_apart(start);
 }
 
 static void return_slot(char *slot, size_t class)
@@ -898,86 +931,20 @@ static void return_slot(char *slot, size_t class)
         close_slab(slab, class);
 }
 
-/* ---- Refilling a cache ---- */
-
-static size_t batch_for(const struct cache *cache)
-{
-    return cache->demand / BATCH_SHARE + 1;
-}
-
-/* Lends all the spare slots of one slab to the cache. Returns the first, or NULL. */
-static char *refill_with_slots(size_t class)
-{
-    struct cache *const cache = &caches[class];
-    char *const list = slabs_with_spares(class);
-    struct slab *const slab = next_node(list) != list ? (struct slab *)(void *)next_node(list)
-                                                      : open_slab(class, batch_for(cache));
-    if (!slab)
-        return NULL;
-    join(list, next_node(slab->node));
-    cache->top = spare_stack(slab);
-    cache->demand += (uint32_t)(slot_count(slab, class) - slab->lent);
-    slab->spare = 0;
-    slab->lent = slot_count(slab, class);
-    return pop(&cache->top);
-}
-
-/* Cuts a batch from the best hole for one block, so small holes fill first. */
-static char *refill_with_blocks(size_t class)
-{
-    struct cache *const cache = &caches[class];
-    const size_t size = class_size(class);
-    char *const hole = find_room(size);
-    const size_t room = hole ? min(header_of(hole), LARGEST_BATCH) : LARGEST_BATCH;
-    size_t count = batch_for(cache);
-    if (count * size > room)
-        count = (uint32_t)room / (uint32_t)size;
-    char *const first = hole ? carve(hole, 0, count * size) : extend(count * size);
-    if (!first)
-        return NULL;
-    char *block = first + size_of(first);
-    uint32_t top = 0;
-    for (size_t i = 1; i < count; i++) {
-        block -= size;
-        write_tags(block, size, USED);
-        push(&top, block);
-    }
-    set_used_size(first, (size_t)(block - first)); /* It keeps any odd bytes. */
-    *cache = (struct cache){top, cache->demand + (uint32_t)count};
-    return first;
-}
-
-/* Sends the requests that a slot serves better than a block to slabs, if they are in demand. */
-static void consider_slabs(size_t request)
-{
-    const size_t slot_size = round_up(request, ALIGNMENT), class = slot_size / ALIGNMENT;
-    if (!is_slab_class(class) || caches[class_of[(request - 1) / 4]].demand < SLAB_DEMAND * class)
-        return;
-    if (block_size_for(request) > slot_size)
-        for (size_t size = slot_size; size > slot_size - ALIGNMENT; size -= 4)
-            if (block_size_for(size) > slot_size)
-                class_of[(size - 1) / 4] = (uint8_t) class;
-}
-
-APART char *refill(size_t request)
-{
-    if (!is_slab_class(class_of[(request - 1) / 4]))
-        consider_slabs(request);
-    const size_t class = class_of[(request - 1) / 4];
-    char *const object =
-        is_slab_class(class) ? refill_with_slots(class) : refill_with_blocks(class);
-    return object ? object : allocate_plainly(block_size_for(request));
-}
-
 /* ---- Letting freed objects go ---- */
 
 HOT void release_deferred(void)
 {
     while (deferred) {
-        discard(pop(&deferred));
+        release_apart(pop(&deferred));
         uncached_blocks--;
         uncached_streak = 0;
     }
+}
+
+static size_t batch_for(const struct cache *cache)
+{
+    return cache->demand / BATCH_SHARE + 1;
 }
 
 static bool has_surplus(const struct cache *cache)
@@ -1032,7 +999,73 @@ HOT bool reclaim(size_t size)
 APART char *allocate_after_flushing(size_t size)
 {
     review_caches(true);
-    return allocate_plainly(size);
+    return allocate_apart(size);
+}
+
+/* ---- Refilling a cache ---- */
+
+/* Lends all the spare slots of one slab to the cache. Returns the first, or NULL. */
+static char *refill_with_slots(size_t class)
+{
+    struct cache *const cache = &caches[class];
+    char *const list = slabs_with_spares(class);
+    struct slab *const slab = next_node(list) != list ? (struct slab *)(void *)next_node(list)
+                                                      : open_slab(class, batch_for(cache));
+    if (!slab)
+        return NULL;
+    join(list, next_node(slab->node));
+    cache->top = spare_stack(slab);
+    cache->demand += (uint32_t)(slot_count(slab, class) - slab->lent);
+    slab->spare = 0;
+    slab->lent = slot_count(slab, class);
+    return pop(&cache->top);
+}
+
+/* Cuts a batch from the best hole for one block, so small holes fill first. */
+static char *refill_with_blocks(size_t class)
+{
+    struct cache *const cache = &caches[class];
+    const size_t size = class_size(class);
+    char *const hole = find_room(size);
+    const size_t room = hole ? min(free_size(hole), LARGEST_BATCH) : LARGEST_BATCH;
+    size_t count = batch_for(cache);
+    if (count * size > room)
+        count = (uint32_t)room / (uint32_t)size;
+    char *const first = hole ? carve(hole, 0, count * size) : extend(count * size);
+    if (!first)
+        return NULL;
+    char *block = first + size_of(first);
+    uint32_t top = 0;
+    for (size_t i = 1; i < count; i++) {
+        block -= size;
+        write_tags(block, size, USED);
+        push(&top, block);
+    }
+    set_used_size(first, (size_t)(block - first)); /* It keeps any odd bytes. */
+    *cache = (struct cache){top, cache->demand + (uint32_t)count};
+    return first;
+}
+
+/* Sends the requests that a slot serves better than a block to slabs, if they are in demand. */
+static void consider_slabs(size_t request)
+{
+    const size_t slot_size = round_up(request, ALIGNMENT), class = slot_size / ALIGNMENT;
+    if (!is_slab_class(class) || caches[class_of[(request - 1) / 4]].demand < SLAB_DEMAND * class)
+        return;
+    if (block_size_for(request) > slot_size)
+        for (size_t size = slot_size; size > slot_size - ALIGNMENT; size -= 4)
+            if (block_size_for(size) > slot_size)
+                class_of[(size - 1) / 4] = (uint8_t) class;
+}
+
+APART char *refill(size_t request)
+{
+    if (!is_slab_class(class_of[(request - 1) / 4]))
+        consider_slabs(request);
+    const size_t class = class_of[(request - 1) / 4];
+    char *const object =
+        is_slab_class(class) ? refill_with_slots(class) : refill_with_blocks(class);
+    return object ? object : allocate_after_flushing(block_size_for(request));
 }
 
 /* ---- Making the tables ---- */
@@ -1041,7 +1074,7 @@ APART char *allocate_after_flushing(size_t size)
 static void open_bins(void)
 {
     const size_t size = (size_t)(BIN_COUNT + SLAB_CLASSES) * NODE;
-    char *const table = allocate_plainly(block_size_for(size));
+    char *const table = allocate_apart(block_size_for(size));
     if (!table)
         return;
     for (char *sentinel = table; sentinel < table + size; sentinel += NODE)
@@ -1063,7 +1096,7 @@ static void widen_caches(size_t request)
         limit *= 2;
     limit = block_size_for(limit) - OVERHEAD;
     const size_t caches_size = class_count(limit) * sizeof *caches;
-    char *const table = allocate_plainly(block_size_for(caches_size + limit / 4));
+    char *const table = allocate_apart(block_size_for(caches_size + limit / 4));
     if (!table)
         return;
     uint8_t *const classes = (uint8_t *)table + caches_size;
@@ -1073,7 +1106,7 @@ static void widen_caches(size_t request)
     if (cached_limit > 0) {
         memcpy(table, caches, class_count(cached_limit) * sizeof *caches);
         memcpy(classes, class_of, cached_limit / 4);
-        discard((char *)caches);
+        release_apart((char *)caches);
     }
     caches = (struct cache *)(void *)table;
     class_of = classes;
@@ -1193,10 +1226,14 @@ size_t mm_usable_size(void *payload)
 /* A block that has grown may grow again, so it goes in front of any free room. */
 APART void *move_elsewhere(void *payload, size_t size)
 {
-    const bool is_plain = !TUNED || size > cached_limit;
-    char *moved = is_plain ? allocate_plainly(block_size_for(size)) : NULL;
-    uncached_blocks += TUNED && moved;
-    if (TUNED && !moved)
+    char *moved = NULL;
+    if (TIGHT && size > cached_limit) {
+        const size_t old_size = block_size_for(mm_usable_size(payload));
+        moved = allocate_apart(with_headroom(old_size, block_size_for(size)));
+    }
+    if (TUNED && moved)
+        uncached_blocks++;
+    if (!moved)
         moved = mm_malloc(size);
     if (moved) {
         memcpy(moved, payload, min(mm_usable_size(payload), size));
@@ -1205,15 +1242,18 @@ APART void *move_elsewhere(void *payload, size_t size)
     return moved;
 }
 
+/* Resizes a block where it is, or within its neighbours. Returns NULL if it must move elsewhere. */
 HOT char *resize(char *block, size_t size)
 {
-    const bool grows = size > size_of(block);
-    if (TUNED && grows && (block + size_of(block) != heap_end || deferred_may_help(block, size)))
+    const size_t old_size = size_of(block);
+    if (size <= old_size) /* What is no more than headroom stays. */
+        return old_size - size > size / HEADROOM_SHARE ? trim_back(block, size) : block;
+    if (TUNED && (block + old_size != heap_end || deferred_may_help(block, size)))
         release_deferred();
-    if (!grows || block + size_of(block) != heap_end)
-        return size == size_of(block) ? block : resize_among_neighbours(block, size);
+    if (block + old_size != heap_end)
+        return grow_among_neighbours(block, size);
     if (TUNED)
-        review_if_due(size - size_of(block));
+        review_if_due(size - old_size);
     return grow_top_block(block, size);
 }
 
@@ -1247,8 +1287,14 @@ void *mm_memalign(size_t alignment, size_t size)
     if (size == 0 || alignment > HEAP_REACH / 2 || size > HEAP_REACH - alignment)
         return NULL;
     size = block_size_for(size);
-    uncached_blocks += TUNED;
-    return allocate_aligned(size, size, 0, max(alignment, ALIGNMENT));
+    alignment = max(alignment, ALIGNMENT);
+    char *const block = allocate_aligned(size, size, 0, alignment);
+    if (!TUNED)
+        return block;
+    uncached_blocks++;
+    if (!block)
+        review_caches(true);
+    return block ? block : allocate_aligned(size, size, 0, alignment);
 }
 
 /* ==== The heap checker ======================================================================== */

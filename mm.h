@@ -21,7 +21,9 @@ void *mm_realloc(void *payload, size_t size);
 /* The classic handout leaves these two names free, and students use them as they like. */
 #if defined(MM_EDITION) && MM_EDITION != 2002
 void *mm_calloc(size_t count, size_t size);
+#ifdef MM_CHECKER_TYPE
 MM_CHECKER_TYPE mm_checkheap(int line);
+#endif
 #endif
 
 typedef struct {

@@ -5,14 +5,13 @@
  */
 #include "driver/subject.h"
 
-static struct subject_facts subject_facts_with(char *const team[5], const char *policy,
+static struct subject_facts subject_facts_with(const void *team, const char *policy,
                                                int counts_searches, double searches,
                                                double examined)
 {
-    const struct subject_facts facts = {
+    struct subject_facts facts = {
         .source = MM_SOURCE_NAME,
         .policy = policy,
-        .team = {team[0], team[1], team[2], team[3], team[4]},
         .edition = MM_EDITION,
         .alignment = MM_ALIGNMENT,
         .assumes_short_pointers = MM_SHORT_POINTERS,
@@ -24,6 +23,8 @@ static struct subject_facts subject_facts_with(char *const team[5], const char *
         .searches = searches,
         .examined = examined,
     };
+    if (team)
+        __builtin_memcpy(facts.team, team, sizeof facts.team);
     return facts;
 }
 
@@ -44,7 +45,7 @@ static struct subject_facts subject_facts_with(char *const team[5], const char *
 #endif
 
 #if MM_HAS_TEAM
-#define SUBJECT_TEAM team.teamname, team.name1, team.id1, team.name2, team.id2
+#define SUBJECT_TEAM &team
 #else
 #define SUBJECT_TEAM NULL
 #endif
@@ -74,8 +75,7 @@ static int subject_check(int subject_line)
 
 static struct subject_facts subject_facts(void)
 {
-    char *const subject_team[5] = {SUBJECT_TEAM};
-    return subject_facts_with(subject_team, SUBJECT_POLICY);
+    return subject_facts_with(SUBJECT_TEAM, SUBJECT_POLICY);
 }
 
 const struct subject subject_mm = {subject_init,   mm_malloc,     mm_free,      mm_realloc,

@@ -9,6 +9,15 @@
 #include "text.h"
 #include "trial.h"
 
+static bool has_junk_in_a_register(const struct failure *failure)
+{
+    const uint32_t junk = replay_junk(failure->position.run) * 0x01010101U;
+    for (size_t i = 0; failure->kind == FAIL_CRASH && !failure->timed && i < MAX_REGISTERS; i++)
+        if ((uint32_t)failure->ending.registers[i] >> 4 == junk >> 4) /* It may be a masked tag. */
+            return true;
+    return false;
+}
+
 static void put_cause(FILE *out, const struct failure *failure)
 {
     if (failure->cause == CAUSE_STALE_STATE)
@@ -19,6 +28,11 @@ static void put_cause(FILE *out, const struct failure *failure)
         fputs("It passes when new heap memory is zero, which mem_sbrk does not promise: something "
               "is read before it is written.\n",
               out);
+    else if (has_junk_in_a_register(failure))
+        fprintf(out,
+                "It was using a word of 0x%02x bytes, which is what new heap memory holds: a tag "
+                "or a link is read before it is written.\n",
+                replay_junk(failure->position.run));
     else if (failure->cause == CAUSE_TAGS_IN_PAYLOAD)
         fputs("It passes when payloads are never written, so the allocator reads bytes that the "
               "program owns: is a block too small for its tags, or a stale link or footer used?\n",
@@ -42,12 +56,17 @@ static bool is_low_half_of_heap_address(const struct heap_status *heap, uint64_t
            (uint32_t)(value - heap->start + SLACK) < heap->size + 2 * (size_t)SLACK;
 }
 
-/* Half of a heap address where a whole one belongs. */
+/* A heap address with one half lost or overwritten, or with a half in the other's place. */
 static bool is_torn_pointer(const struct heap_status *heap, uint64_t value)
 {
-    return value >> 32 != (uint64_t)heap->start >> 32 &&
-           (is_low_half_of_heap_address(heap, value) ||
-            is_low_half_of_heap_address(heap, value >> 32));
+    const uint64_t high = value >> 32, low = (uint32_t)value,
+                   heap_high = (uint64_t)heap->start >> 32;
+    if (high == heap_high)
+        return low < heap->size || low == heap_high; /* A tag, or that other half. */
+    const bool wrapped =
+        high == heap_high + 1 || high == heap_high - 1; /* A negative size did this. */
+    return low == heap_high || is_low_half_of_heap_address(heap, high) ||
+           (!wrapped && is_low_half_of_heap_address(heap, low));
 }
 
 static bool points_to_short_pointers(const struct failure *failure)
@@ -66,8 +85,9 @@ static bool points_to_short_pointers(const struct failure *failure)
 
 static void put_word_size_advice(FILE *out)
 {
-    fputs("This file seems to take a pointer to be 4 bytes, as it is in the classic handout. Here "
-          "it is 8. Build it that way:\n  make BITS=32 MM=",
+    fputs("This can be a sign of 4-byte pointers, which the classic handout has. Here they are 8. "
+          "If the file keeps them in 4-byte words, or two in a 16-byte block, build it with:\n  "
+          "make BITS=32 MM=",
           out);
     text_put_shell(out, subject_mm.facts().source);
     fputc('\n', out);
@@ -117,7 +137,7 @@ static void put_gdb_command(FILE *out, const struct options *options, const stru
         failure->found_culprit ? failure->block.address + failure->offset : failure->heap.trampled;
     char *const where = options_spell_debug(failure->position, failure->timed);
     fprintf(out, "To stop in gdb as this call starts%s:\n",
-            damaged ? " (then `continue` stops at the write)" : "");
+            damaged ? " (then `continue` to each write of that byte)" : "");
     fprintf(out, "  gdb -q -ex 'tbreak replay_pause' -ex run -ex 'tbreak %s' -ex continue",
             failing_function(result->trace, failure));
     if (damaged)
@@ -131,9 +151,16 @@ static void put_gdb_command(FILE *out, const struct options *options, const stru
 void advice_print(FILE *out, const struct options *options, const struct result *result)
 {
     enum { FEW_OPS = 4 };
-    put_cause(out, &result->failure);
-    if (points_to_short_pointers(&result->failure))
+    const bool may_be_word_size = points_to_short_pointers(&result->failure);
+    if (!may_be_word_size || result->failure.cause == CAUSE_STALE_STATE)
+        put_cause(out, &result->failure);
+    if (may_be_word_size)
         put_word_size_advice(out);
+    if (subject_mm.facts().edition == SUBJECT_2013 &&
+        result->failure.heap.start != subject_heap_address(&subject_mm))
+        fputs("The heap is not at 0x800000000, which SANITIZE=1 does not allow. A file that relies "
+              "on that address must be built without it.\n",
+              out);
     if (!options->shrink && shrink_can_help(&result->failure) && result->trace->count > FEW_OPS)
         put_shrink_command(out, options, result->trace);
     put_gdb_command(out, options, result);

@@ -38,8 +38,8 @@ static void put_op(const struct story *story)
     char pointer[24] = "NULL";
     if (failure->timed && op.slot != NULL_SLOT)
         snprintf(pointer, sizeof pointer, "its pointer");
-    else if (failure->argument)
-        snprintf(pointer, sizeof pointer, "%#" PRIxPTR, failure->argument);
+    else if (failure->argument.address)
+        snprintf(pointer, sizeof pointer, "%#" PRIxPTR, failure->argument.address);
     if (op.kind == OP_FREE)
         fprintf(story->out, "mm_free(%s)", pointer);
     else if (op.kind == OP_REALLOC)
@@ -80,8 +80,10 @@ static void put_address(const struct story *story, uintptr_t address)
 {
     const struct heap_status *const heap = &story->failure->heap;
     const uintptr_t brk = heap->start + heap->size;
-    fprintf(story->out, "%#" PRIxPTR ", ", address);
-    if (address < NULL_PAGE)
+    fprintf(story->out, "0x%" PRIxPTR ", ", address);
+    if (address == 0)
+        fputs("which is NULL", story->out);
+    else if (address < NULL_PAGE)
         fprintf(story->out, "%" PRIuPTR " bytes from NULL", address);
     else if (address > UINTPTR_MAX - NULL_PAGE)
         fputs("just below NULL, where mem_sbrk's (void *)-1 points", story->out);
@@ -135,6 +137,15 @@ static void put_refusal(const struct story *story)
     else if (!failure->timed && failure->live_bytes < heap->size / 2)
         fputs("Most of the heap is not live: are freed blocks merged, listed and found again?\n",
               story->out);
+}
+
+static void put_earlier_trampling(const struct story *story)
+{
+    const struct failure *const failure = story->failure;
+    if (failure->heap.trampled && failure->kind != FAIL_WROTE_PAST_BRK)
+        fprintf(story->out,
+                "Before that, the same call wrote past brk, at %#" PRIxPTR ". Fix that first.\n",
+                failure->heap.trampled);
 }
 
 static void put_stack(const struct story *story)
@@ -223,14 +234,14 @@ static void tell_lost_data(const struct story *story)
     fputs("did not preserve the data of ", story->out);
     put_block(story, failure->block);
     fprintf(story->out, "\nThe block %s.\n",
-            failure->block.address == failure->argument ? "stayed in place" : "moved");
+            failure->block.address == failure->argument.address ? "stayed in place" : "moved");
     put_wrong_byte(story);
 }
 
 static void tell_long_copy(const struct story *story)
 {
     fputs("read past brk while it copied\nThe old block was ", story->out);
-    put_block(story, story->failure->other);
+    put_block(story, story->failure->argument);
     fputs(".\nCopy the smaller of the old size and the new.\n", story->out);
 }
 
@@ -259,7 +270,12 @@ static void tell_trampled(const struct story *story)
 
 static void tell_checker(const struct story *story)
 {
+    const int result = story->failure->checker_result;
     fputs("found the heap inconsistent\n", story->out);
+    if (!subject_mm.facts().checker_is_bool)
+        fprintf(story->out,
+                "It returned %d. For the new heap it returned %s, which is taken to mean sound.\n",
+                result, result ? "0" : "nonzero");
 }
 
 static void tell_crash(const struct story *story)
@@ -285,7 +301,7 @@ static void tell_stack_overflow(const struct story *story)
 
 static void tell_abort(const struct story *story)
 {
-    fputs("aborted, as a failed assert or a sanitizer does\n", story->out);
+    fputs("aborted; the reason, if it gave one, is in its output on stderr\n", story->out);
     put_stack(story);
 }
 
@@ -350,6 +366,7 @@ struct explanation explain_failure(const struct options *options, const struct r
     fprintf(story.out, ":%" PRIu32 ": ", line);
     put_call(&story);
     kinds[failure->kind].tell(&story);
+    put_earlier_trampling(&story);
     put_refusal(&story);
     advice_print(story.out, options, result);
     fclose(story.out);

@@ -8,25 +8,32 @@
 
 #include "kit.h"
 
+/* A device, a pipe or our own stdout cannot be replaced, only added to. */
 static bool is_special(const char *path)
 {
     struct stat info;
-    return stat(path, &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
+    return (stat(path, &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode)) ||
+           kit_same_file(path, "/dev/stdout") || kit_same_file(path, "/dev/stderr");
 }
 
 struct output output_open(const char *path)
 {
     struct output output = {.path = realpath(path, NULL)}; /* Write through a link, not over it. */
-    struct stat info;
+    struct stat old;
+    const bool exists = stat(path, &old) == 0;
     if (!output.path)
         output.path = kit_format("%s", path);
-    if (stat(path, &info) == 0 && S_ISDIR(info.st_mode))
+    if (exists && S_ISDIR(old.st_mode))
         kit_fatal("%s: cannot write: it is a folder", path);
     if (!is_special(path))
         output.draft = kit_format("%s.%ld.part", output.path, (long)getpid());
-    output.stream = output.draft ? fopen(output.draft, "wx") : fopen(path, "w");
+    fflush(stdout);
+    if (!exists || access(path, W_OK) == 0)
+        output.stream = output.draft ? fopen(output.draft, "wx") : fopen(path, "a");
     if (!output.stream)
         kit_fatal("%s: cannot write: %s", path, strerror(errno));
+    if (exists && output.draft)
+        fchmod(fileno(output.stream), old.st_mode & 0777);
     return output;
 }
 

@@ -32,7 +32,6 @@ struct replay_log {
     size_t heap_size; /* after the first run */
     size_t history_length;
     double searches, examined;
-    bool calloc_is_stub;
     double secs;
     struct block blocks[]; /* by slot; a timed replay leaves them alone */
 };
@@ -48,6 +47,12 @@ void replay_timed(const struct replay_plan *plan, struct replay_log *log);
 
 /* Does nothing: it is where gdb stops, just before the call that plan->pause names. */
 void replay_pause(void);
+
+/* What new heap memory holds in a checked run. One looks like a used block, and one like a free. */
+static inline unsigned char replay_junk(unsigned run)
+{
+    return run == 1 ? 0xa5 : 0x5a;
+}
 
 /* The arguments with which the second run asks mm_calloc for `size` bytes. */
 static inline size_t replay_calloc_unit(size_t size)

@@ -5,7 +5,7 @@
 #include "replay.h"
 #include "shadow.h"
 
-enum { FIRST_RUN_JUNK = 0xa5, SECOND_RUN_JUNK = 0x5a, LEAST_CANARY_COPY = 4 };
+enum { LEAST_CANARY_COPY = 4 };
 
 struct run {
     const struct replay_plan *plan;
@@ -15,7 +15,6 @@ struct run {
     struct shadow shadow;
     size_t alignment;
     bool is_first;
-    bool calloc_works;
     int healthy_verdict; /* what the checker says of a sound heap */
 };
 
@@ -103,7 +102,6 @@ static bool check_copy_length(const struct run *run, struct block old, struct bl
     if (old.size == 0 || to_brk + LEAST_CANARY_COPY > block.size ||
         !memlib_is_canary((const char *)block.address + to_brk, LEAST_CANARY_COPY))
         return true;
-    run->log->failure.other = old;
     return fail(run, FAIL_REALLOC_READ_PAST_BRK, block);
 }
 
@@ -130,8 +128,9 @@ static bool consult_checker(struct run *run, uint32_t line)
     if (!run->plan->call_checker || !run->subject->check || !run->is_first)
         return true;
     enter_allocator(run, line == 0 ? STAGE_INIT_CHECKER : STAGE_CHECKER);
-    const int verdict = run->subject->check((int)line) != 0;
+    run->log->failure.checker_result = run->subject->check((int)line);
     leave_allocator(run);
+    const int verdict = run->log->failure.checker_result != 0;
     if (line == 0)
         run->healthy_verdict = run->facts.checker_is_bool || verdict;
     return verdict == run->healthy_verdict || fail(run, FAIL_CHECKER, (struct block){0});
@@ -150,33 +149,21 @@ static void adopt(const struct run *run, struct block *slot, struct block block,
 static void disown(const struct run *run, struct block *slot)
 {
     shadow_unclaim(&run->shadow, *slot);
-    run->log->failure.argument = slot->address;
+    run->log->failure.argument = *slot;
     *slot = (struct block){0};
 }
 
-/* Handouts ship a calloc that only returns NULL and never test it, so that one is excused. */
-static void *call_calloc(struct run *run, size_t size)
+static bool replay_alloc(const struct run *run, struct block *slot, struct block block)
 {
-    const size_t unit = replay_calloc_unit(size);
-    void *const payload = run->subject->allocate_zeroed(size / unit, unit);
-    run->calloc_works = run->calloc_works || payload || run->log->heap.refused;
-    if (run->calloc_works)
-        return payload;
-    run->log->calloc_is_stub = true;
-    run->log->failure.used_calloc = false;
-    return run->subject->allocate(size);
-}
-
-static bool replay_alloc(struct run *run, struct block *slot, struct block block)
-{
-    bool *const used_calloc = &run->log->failure.used_calloc;
-    *used_calloc = !run->is_first && run->subject->allocate_zeroed && block.size > 0 &&
-                   !run->log->calloc_is_stub;
+    const struct subject *const subject = run->subject;
+    const bool uses_calloc = !run->is_first && subject->allocate_zeroed && block.size > 0;
+    const size_t unit = replay_calloc_unit(block.size);
+    run->log->failure.used_calloc = uses_calloc;
     enter_allocator(run, STAGE_OP);
-    block.address = (uintptr_t)(*used_calloc ? call_calloc(run, block.size)
-                                             : run->subject->allocate(block.size));
+    block.address = (uintptr_t)(uses_calloc ? subject->allocate_zeroed(block.size / unit, unit)
+                                            : subject->allocate(block.size));
     leave_allocator(run);
-    if (!check_placement(run, block) || (*used_calloc && !check_zeroed(run, block)))
+    if (!check_placement(run, block) || (uses_calloc && !check_zeroed(run, block)))
         return false;
     adopt(run, slot, block, 0);
     return true;
@@ -272,7 +259,7 @@ static bool replay_once(const struct replay_plan *plan, struct replay_log *log, 
                       .shadow = shadow_open(&log->heap, number > 1),
                       .alignment = subject_alignment(plan->subject),
                       .is_first = number == 1};
-    memlib_guard(plan->zero_fresh_memory ? 0 : run.is_first ? FIRST_RUN_JUNK : SECOND_RUN_JUNK);
+    memlib_guard(plan->zero_fresh_memory ? 0 : replay_junk(number));
     log->position = (struct position){.run = number};
     bool passed = replay_init(&run);
     for (size_t i = 0; passed && i < plan->trace->count; i++)

@@ -125,10 +125,6 @@ void report_checked(const struct report *report, size_t index)
         print_failure(report, index);
     else
         print_captured(&result->output);
-    if (index == 0 && result->calloc_is_stub)
-        fputs(
-            "Note: mm_calloc only returns NULL, so it counts as not written and is not checked.\n",
-            stderr);
     if (result->skipped && !report->options->json) {
         char *const reason = explain_skip(result->trace);
         print_labelled("Skipped ", result->trace->name);
@@ -264,7 +260,7 @@ void report_closing(const struct report *report)
     if (options->json)
         return;
     if (options->time_libc && score->failed == 0 && !isnan(score->times_libc))
-        printf("Speed = %.2fx libc (geometric mean over the traces)\n", score->times_libc);
+        printf("Speed = %.3gx libc (geometric mean over the traces)\n", score->times_libc);
     if (score->failed > 0)
         printf("Terminated with %zu errors\n", score->failed);
     else if (options->skip_timing)

@@ -44,9 +44,10 @@ struct failure {
     enum failure_kind kind;
     enum cause cause;
     struct position position;
-    bool timed;         /* it happened in the timed run */
-    bool used_calloc;   /* the call was mm_calloc, in place of mm_malloc */
-    uintptr_t argument; /* the pointer passed to mm_free or mm_realloc */
+    bool timed;            /* it happened in the timed run */
+    bool used_calloc;      /* the call was mm_calloc, in place of mm_malloc */
+    struct block argument; /* the block passed to mm_free or mm_realloc */
+    int checker_result;
     struct block block; /* the block that was returned or damaged */
     struct block other; /* the live block that it overlaps, or the one nearest to a bad address */
     size_t offset;      /* of the first wrong byte in `block` */
@@ -71,7 +72,6 @@ struct result {
     size_t heap_size;
     double secs, libc_secs; /* 0 if not timed */
     double searches, examined;
-    bool calloc_is_stub;
     struct captured output;
     struct step *history; /* NULL unless asked for */
     size_t history_length;

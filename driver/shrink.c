@@ -146,13 +146,20 @@ static enum failure_kind family_of(const struct shrinker *shrinker, const struct
     return failure.kind;
 }
 
+/* Sizes may grow as blocks merge, but not so far that a sound allocator would run out of heap. */
+static bool is_fair(const struct shrinker *shrinker, const struct trace *trace)
+{
+    return trace->peak <= shrinker->failed->trace->peak ||
+           trace->peak <= shrinker->failed->failure.heap.limit / 4;
+}
+
 static bool still_fails(const struct shrinker *shrinker, const struct draft *draft)
 {
     const struct failure *const wanted = &shrinker->failed->failure;
     if (draft->count == 0 || is_out_of_time(shrinker))
         return false;
     struct trace trace = trace_of(shrinker, draft);
-    bool fails = !trace_is_skipped(&trace);
+    bool fails = is_fair(shrinker, &trace);
     /* A busy machine can look like a hang once, but hardly twice in the same call. */
     struct failure first = {0};
     for (int tries = 0; fails && tries < (wanted->kind == FAIL_STUCK ? 2 : 1); tries++) {
@@ -252,6 +259,17 @@ static void merge_neighbours(struct shrinker *shrinker)
     }
 }
 
+/* A leak fills the heap in half the ops if its blocks are twice the size. */
+static bool double_sizes(struct shrinker *shrinker)
+{
+    bool *const none = kit_alloc(shrinker->best.count, sizeof *none);
+    const struct draft draft = draft_without(&shrinker->best, none);
+    free(none);
+    for (size_t i = 0; i < draft.count; i++)
+        draft.requests[i].size *= 2;
+    return offer(shrinker, draft);
+}
+
 /* Small round sizes are easier to follow on paper, and may let more ops go. */
 static void simplify_sizes(struct shrinker *shrinker)
 {
@@ -278,6 +296,8 @@ struct trace shrink_trace(const struct options *options, const struct result *fa
     for (size_t before = SIZE_MAX; best->count < before;) {
         before = best->count;
         merge_neighbours(&shrinker);
+        for (int i = 0; i < 4 && failure->kind == FAIL_EXHAUSTED && double_sizes(&shrinker); i++)
+            continue;
         drop_ever_smaller_chunks(&shrinker);
         if (best->count > FEW_OPS)
             continue;

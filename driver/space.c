@@ -30,7 +30,7 @@ static void tally_add(struct tally *tally, struct space_group one)
         struct space_group *const group = &tally->groups[*index - 1];
         group->count++;
         group->bytes += one.bytes;
-        group->is_varied |= one.below != group->below || one.above != group->above;
+        group->unlike += one.below != group->below || one.above != group->above;
     }
 }
 
@@ -89,7 +89,7 @@ static void split_heap(struct space *space, const struct extent blocks[], size_t
         space->hole_count += hole > 0;
         if (hole > 0)
             tally_add(&holes, (struct space_group){hole, 1, hole, end_of(below), below.size,
-                                                   blocks[i].size, false, 0});
+                                                   blocks[i].size, 0, 0});
     }
     space->parts[SPACE_END] = space->heap_size - end_of(below);
     tally_finish(&holes, space->holes);

@@ -19,7 +19,7 @@ struct space_group {
     uint64_t size, count, bytes;
     size_t example;        /* the offset of a hole, or the op of a request */
     uint32_t below, above; /* the sizes of the live blocks beside that hole */
-    bool is_varied;        /* some other hole lies between other sizes */
+    uint32_t unlike;       /* how many of the holes lie between other sizes */
     uint32_t tenant;       /* the size of the last block freed in it, or 0 */
 };
 

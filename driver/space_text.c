@@ -29,7 +29,7 @@ static void describe_holes(FILE *out, const struct space *space, const struct sp
 {
     fprintf(out, "- %.1f%% of the heap is %s hole%s of %s bytes%s",
             space_share(space, holes->bytes), text_count(holes->count).text, plural(holes->count),
-            text_count(holes->size).text, holes->is_varied ? ". One is " : ", ");
+            text_count(holes->size).text, holes->unlike > holes->count / 10 ? ". One is " : ", ");
     if (holes->tenant)
         fprintf(out, "left by freed %s-byte blocks and ", text_count(holes->tenant).text);
     if (holes->below == 0)

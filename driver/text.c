@@ -156,10 +156,12 @@ void text_put_csv(FILE *out, const char *text)
     fputc('"', out);
     if (*text && strchr("=+-@\t\r", *text))
         fputc('\'', out);
-    for (; *text; text++) {
-        if (*text == '"')
-            fputc('"', out);
-        fputc(*text, out);
+    while (*text) {
+        const size_t length = text_character_length(text);
+        if (length == 0 || *text == '"')
+            fputc(length == 0 ? '?' : '"', out);
+        fwrite(text, 1, length, out);
+        text += length ? length : 1;
     }
     fputc('"', out);
 }

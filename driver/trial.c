@@ -77,8 +77,9 @@ static void survey_live_blocks(const struct trial *trial, struct failure *failur
             nearest = block;
         failure->live_bytes += block.size;
     }
-    if (failure->other.size == 0)
-        failure->other = nearest;
+    failure->other = nearest;
+    if (trial->plan->trace->ops[failure->position.op].kind == OP_REALLOC)
+        failure->live_bytes += failure->argument.size;
 }
 
 static struct failure gather_failure(const struct trial *trial, const struct ending *ending)
@@ -110,7 +111,6 @@ static void conclude(const struct trial *trial, const struct ending *ending, str
     result->secs = log->secs;
     result->searches = log->searches;
     result->examined = log->examined;
-    result->calloc_is_stub = log->calloc_is_stub;
     result->history = trial->plan->history;
     result->history_length = log->history_length;
     kit_free_shared(trial->log, log_size(result->trace));

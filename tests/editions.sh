@@ -51,6 +51,26 @@ awkward_path() {
 }
 check "an awkward path, private headers, warnings and a static checker" awkward_path
 
+# builds_with EDITION SED-SCRIPT: a fixture, rewritten as some students write, still passes.
+builds_with() {
+    mkdir -p "$T/variant" && sed "$2" "tests/fixtures/edition$1.c" >"$T/variant/mm.c"
+    ! cmp -s "$T/variant/mm.c" "tests/fixtures/edition$1.c" || fail "the edit changed nothing"
+    { cat mm.h; echo '#define FROM_MY_HEADER 0'; } >"$T/variant/mm.h"
+    build variant/mdriver MM="$T/variant/mm.c" && run 0 "$T/variant/mdriver" -l $tiny --html "$T/variant/page"
+    says "$1 edition" 'Speed = [0-9.]+x'
+}
+while IFS='|' read -r name edition script; do
+    check "builds a file with $name" builds_with "$edition" "$script"
+done <<'EOF'
+attributes|2016|s/^bool mm_init/bool __attribute__((cold)) mm_init/; s/int line/& __attribute__((unused))/
+an odd checker|2016|s/^bool mm_checkheap(int line)/static long mm_checkheap(long line)/
+a checker that does not link|2013|s/^void mm_checkheap/int unwritten(void); static &/; s/printf(.*/unwritten();/
+the handout's own mem_sbrk|2013|s/^int mm_init/extern void *mem_sbrk(int); &/
+globals named like libc's|2013|s/^int mm_init/void *poll, *signal, *open; int log(int x) { abort(); } &/
+the handout's calloc stub|2013|s/return memset(malloc.*/return NULL;/
+macros in its own mm.h|2013|s/? 0 : -1/? FROM_MY_HEADER : -1/
+EOF
+
 short_pointers() {
     build wide MM=tests/fixtures/short_pointers.c CFLAGS='-O0 -g' && run 1 "$T/wide" $tiny
     says 'make BITS=32 MM=tests/fixtures/short_pointers.c'
@@ -96,6 +116,7 @@ refuses_setting() {
     complains "$message"
 }
 check "a misspelt value" refuses_setting 'first next best' FIT=bset
+check "a setting in lower case" refuses_setting capitals fit=best
 check "a bad alignment" refuses_setting '8 16' ALIGNMENT=4
 check "an order for no list" refuses_setting 'only ORDER is address' LIST=implicit ORDER=fifo
 check "tuned with another flag" refuses_setting 'every choice itself' POLICY=tuned FIT=first

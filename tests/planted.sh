@@ -40,13 +40,14 @@ set-bit|left-live|payload-changed|2|offset 0 of 24
 short-copy|steps|realloc-lost-data|12|mm_realloc\(0x[0-9a-f]+, 3000\)|offset 1991 of 3000
 long-copy|copy-down|realloc-read-past-brk|4|old block was id 1
 calloc-partial|steps|calloc-not-zero|5|mm_calloc\(3, 8\)|offset 8 of 24
+calloc-null|steps|null|5|mm_calloc
 past-brk|steps|wrote-past-brk|5|16 bytes past brk|watch
 far-past-brk|steps|crash|5|8,192 bytes past brk
 before-heap|steps|crash|5|4 bytes before the heap
 expects-zeros|steps|crash|5|passes when new heap memory is zero
 trusts-payload|steps|abort|11|passes when payloads are never written
 stale-list|steps|crash|5|mm_init does not reset
-null-write|steps|crash|8|0 bytes from NULL|$(placed "planted.c:$crash_line")
+null-write|steps|crash|8|which is NULL|$(placed "planted.c:$crash_line")
 recursion|steps|stack-overflow|8|$(placed 'recurse, tests/fixtures/planted.c')
 abort|steps|abort|8|$(placed 'from mm_free, ')
 exit|steps|exit|8|called exit\(0\)|$(placed 'from mm_free, ')
@@ -68,7 +69,7 @@ passes() {
     [ "$(grep -c -e correct: -e perfidx: "$T/out")" = 2 ] || fail "a score line was forged"
     [ "$(wc -c <"$T/err")" -lt 20000 ] || fail "the allocator's output was not capped"
 }
-for quirk in none chatty calloc-stub calls-mem-init; do
+for quirk in none chatty calls-mem-init; do
     check "does not fail a correct allocator: $quirk" passes $quirk
 done
 

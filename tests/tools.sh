@@ -18,6 +18,13 @@ for trace in traces/*.rep; do
     check "$trace suits the original driver" suits_original_driver "$trace"
 done
 
+adds_to_stdout() {
+    echo earlier >"$T/appended"
+    ./mmtrace generate tiny --seed 7 -o /dev/stdout >>"$T/appended"
+    { echo earlier; cat traces/tiny.rep; } | cmp - "$T/appended"
+}
+check "an output file that is stdout is added to, not replaced" adds_to_stdout
+
 mkdir "$T/few" "$T/class"
 cp traces/tiny.rep traces/tiny-realloc.rep "$T/few"
 cp traces/tiny.rep "$T/few/program.rep"
@@ -45,7 +52,7 @@ check "make grade" grades_a_class
 
 compares() {
     run 0 make -s compare TRACES="$T/few" POLICIES='textbook-implicit LIST=segregated,FIT=best' \
-        MM=tests/fixtures/planted.c
+        MM=tests/fixtures/planted.c ORDER=fifo
     says '1 recorded .* 2 synthetic' '^textbook-implicit +\| +5\.6% +[0-9]+ +[0-9.]+x +[0-9.]+ \|' \
         '^tests/fixtures/planted.c +\|.* - \|'
     has build/compare.csv '^"LIST=segregated,FIT=best",synthetic,0\.[0-9]+,'

@@ -88,7 +88,9 @@ static struct command build_command(const struct contender *contender, bool coun
 {
     struct command command =
         batch_make_driver(counting ? contender->counting_driver : contender->timed_driver);
-    process_add_word(&command, "MM=");
+    /* Settings given to `make compare` itself would otherwise reach every row. */
+    process_add_words(&command, (char *[]){"MM=", "POLICY=", "LIST=", "FIT=", "ORDER=", "LINKS=",
+                                           "FOOTERS=", "PLACE=", NULL});
     for (char *rest = kit_format("%s", contender->settings); rest;)
         process_add_word(&command, strsep(&rest, contender->is_users ? "" : ","));
     if (counting)

@@ -10,7 +10,7 @@ struct recipe {
     uint64_t seed;
     uint64_t size;   /* see each pattern; its own choice depends on the seed */
     uint64_t blocks; /* about how many are live at once */
-    uint64_t ops;    /* about how many, for the patterns that repeat */
+    uint64_t ops;    /* about how many, for the patterns that repeat; a round is never cut short */
 };
 
 void generate_list_patterns(FILE *out);

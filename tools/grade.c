@@ -18,6 +18,26 @@
 
 /* ---- Finding the submissions ---- */
 
+/* A folder's mm.c, or the only one a level down, where an unpacked handout has it. */
+static char *source_in(const char *folder)
+{
+    char *const direct = kit_format("%s/mm.c", folder);
+    DIR *const listing = access(direct, F_OK) == 0 ? NULL : opendir(folder);
+    char *nested = NULL;
+    size_t found = 0;
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        char *const path = kit_format("%s/%s/mm.c", folder, entry->d_name);
+        const bool exists = entry->d_name[0] != '.' && access(path, F_OK) == 0;
+        free(exists ? nested : path);
+        nested = exists ? path : nested;
+        found += exists;
+    }
+    if (listing)
+        closedir(listing);
+    free(found == 1 ? direct : nested);
+    return found == 1 ? nested : direct;
+}
+
 static void add_entry(struct gradebook *book, const char *folder, const char *entry)
 {
     char *const path = kit_format("%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", entry);
@@ -28,7 +48,7 @@ static void add_entry(struct gradebook *book, const char *folder, const char *en
         book->rows = kit_append(book->rows, book->count, sizeof *book->rows);
         book->rows[book->count++] = (struct grade){
             .name = kit_format("%.*s", (int)strlen(entry) - (is_folder ? 0 : 2), entry),
-            .file = kit_format("%s%s", path, is_folder ? "/mm.c" : ""),
+            .file = is_folder ? source_in(path) : kit_format("%s", path),
         };
     }
     free(path);
@@ -64,7 +84,8 @@ static char *first_line_of(const char *text)
 
 static char *first_build_error(const char *log)
 {
-    static const char *const signs[] = {"undefined reference", "multiple definition", "error: "};
+    static const char *const signs[] = {" is not defined", "undefined reference",
+                                        "multiple definition", "error: "};
     for (size_t i = 0; i < KIT_COUNT(signs); i++) {
         const char *line = strstr(log, signs[i]);
         while (line && line > log && line[-1] != '\n')
@@ -110,13 +131,12 @@ static struct grade run_driver(const struct grade *row, const char *driver, char
     return grade;
 }
 
-/* ---- Rounds: all at the native word size, then the classic files that failed at 32 bits ---- */
+/* ---- Rounds: all at the native word size, then the older files that failed, at 32 bits ---- */
 
 static bool deserves_32_bits(const struct grade *row)
 {
     return row->verdict == VERDICT_BUILD_FAILED ||
-           (row->verdict == VERDICT_FAIL && row->bits == 64 &&
-            strcmp(row->edition, "classic") == 0);
+           (row->verdict == VERDICT_FAIL && row->bits == 64 && strcmp(row->edition, "2016") != 0);
 }
 
 static bool is_better(const struct grade *attempt, const struct grade *row)

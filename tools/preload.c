@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/single_threaded.h>
+#include <sys/resource.h>
 
 #define MM_TUNED
 #define ALIGNMENT 16
@@ -35,27 +35,27 @@ void *mem_heap_hi(void)
     return reservation + granted - 1;
 }
 
-/* Takes all that mm.c can reach, or as much as `ulimit -v` leaves. */
+/* Takes all that mm.c can reach, but leaves half of any `ulimit -v` for stacks and libraries. */
 static void reserve(void)
 {
-    for (size_t size = HEAP_REACH; !reservation && size > 0; size /= 2) {
-        char *const memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        reservation = memory == MAP_FAILED ? NULL : memory;
-        reserved = size;
-    }
-    if (!reservation || mm_init() < 0)
+    struct rlimit limit;
+    getrlimit(RLIMIT_AS, &limit);
+    reserved = min(HEAP_REACH, (size_t)(limit.rlim_cur / 2));
+    reservation = mmap(NULL, reserved, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (reservation == MAP_FAILED || mm_init() < 0)
         abort();
 }
 
 /* ---- One lock, which a program with one thread never takes ---- */
 
+extern char __libc_single_threaded __attribute__((weak)); /* since glibc 2.32 */
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static bool locked;
 
 static void enter(void)
 {
-    if (!__libc_single_threaded) {
+    if (!&__libc_single_threaded || !__libc_single_threaded) {
         pthread_mutex_lock(&lock);
         locked = true;
     }

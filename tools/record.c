@@ -92,13 +92,16 @@ static void pass_on(int signal_number, siginfo_t *info, void *context)
 /* Returns the program's wait status. We outlive any signal that ends it, to write the trace. */
 static int run(char *const command[], const char *hook, const char *log_path)
 {
-    static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+    static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGALRM};
     int *const exec_error = kit_alloc_shared(sizeof *exec_error);
+    void (*const inherited)(int) = signal(SIGCHLD, SIG_DFL); /* If ignored, there is no status. */
     recorded = fork();
     if (recorded < 0)
         kit_fatal("mmtrace: cannot start %s: %s", command[0], strerror(errno));
-    if (recorded == 0)
+    if (recorded == 0) {
+        signal(SIGCHLD, inherited);
         become(command, hook, log_path, exec_error);
+    }
     const struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
     for (size_t i = 0; i < KIT_COUNT(signals); i++)
         sigaction(signals[i], &action, NULL);
@@ -160,8 +163,8 @@ void record_command(char *const command[], const char *path, uint64_t most_ops, 
     const struct record_log *const log = create_log(most_ops + SPARE_EVENTS, &log_path);
     const int status = run(command, find_hook(program), log_path);
     if (log->count == 0)
-        kit_fatal("mmtrace: %s cannot be recorded: it is statically linked, setuid or of another "
-                  "word size. %s was not written.",
+        kit_fatal("mmtrace: %s cannot be recorded: it is statically linked, setuid, sanitized or "
+                  "of another word size. %s was not written.",
                   command[0], path);
 
     struct composer out = composer_begin();
@@ -176,6 +179,9 @@ void record_command(char *const command[], const char *path, uint64_t most_ops, 
     if (composer_ops(&out) == TRACE_MAX_OPS)
         fprintf(stderr, "mmtrace: the trace stops at the limit of %s ops\n",
                 text_count(TRACE_MAX_OPS).text);
+    if (isatty(STDERR_FILENO)) /* A script sees only the program's own output. */
+        fprintf(stderr, "mmtrace: recorded %s ops of this process, and none of any child\n",
+                text_count(composer_ops(&out)).text);
     composer_save(&out, path);
     end_as(status);
 }

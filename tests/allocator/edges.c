@@ -82,6 +82,62 @@ static void test_full_heap_recovers(void)
     EXPECT(mm_malloc(1 << 14) && mm_checkheap(__LINE__));
 }
 
+/* However little was freed, and however it is asked for, a full heap must give it out again. */
+static void test_full_heap_reuses_a_little(int way)
+{
+    void *first[12];
+    start_over((struct heap_rules){.limit = SMALL_HEAP / 4});
+    for (size_t i = 0; i < 1000; i++)
+        first[i % KIT_COUNT(first)] = mm_malloc(200);
+    void *const kept = mm_malloc(8);
+    while (mm_malloc(200) || mm_malloc(100))
+        continue;
+    for (size_t i = 0; i < KIT_COUNT(first); i++)
+        mm_free(first[i]);
+    EXPECT(way == 0 ? mm_malloc(100) : way == 1 ? mm_memalign(64, 100) : mm_realloc(kept, 100));
+}
+
+static void test_steady_use_needs_a_steady_heap(size_t alignment, size_t size)
+{
+    void *block = NULL;
+    start_over((struct heap_rules){0});
+    for (int turn = 0; turn < 2000; turn++) {
+        mm_free(block);
+        block = mm_memalign(alignment, size);
+    }
+    EXPECT(mem_heapsize() < 8192 + 8 * (alignment + size));
+}
+
+/* Refused requests feed the running mean of sizes, which must not upset a later realloc. */
+static void test_refusals_leave_no_mark(size_t refused)
+{
+    enum { SIZE = 20000 };
+    start_over((struct heap_rules){.limit = (size_t)8 * SMALL_HEAP});
+    char *const kept = memset(mm_malloc(SIZE), 1, SIZE);
+    void *const hole = mm_malloc(SIZE), *const top = mm_malloc(5 * (size_t)SMALL_HEAP);
+    mm_free(hole);
+    for (int i = 0; i < 200; i++)
+        EXPECT(!mm_malloc(refused));
+    mm_realloc(top, 6 * (size_t)SMALL_HEAP);
+    EXPECT(kit_count_leading(kept, SIZE, 1) == SIZE && mm_checkheap(__LINE__));
+}
+
+static void test_growth_in_turn_is_linear(size_t count)
+{
+    enum { FINAL_SIZE = 1 << 16 };
+    void *blocks[8] = {NULL};
+    size_t copied = 0;
+    start_over((struct heap_rules){0});
+    for (size_t size = 32; size <= FINAL_SIZE; size += 32) {
+        for (size_t i = 0; i < count; i++) {
+            void *const grown = mm_realloc(blocks[i], size);
+            copied += grown == blocks[i] ? 0 : size;
+            blocks[i] = grown;
+        }
+    }
+    EXPECT(copied < 30 * count * FINAL_SIZE);
+}
+
 static void test_large_heap(void)
 {
     const size_t gib = 1 << 30;
@@ -140,10 +196,19 @@ void test_edges(void)
     test_calloc();
     test_freed_block_is_found_again();
     test_full_heap_recovers();
+    for (int way = 0; way < 3; way++)
+        test_full_heap_reuses_a_little(way);
+    for (size_t alignment = 32; alignment <= 2048; alignment *= 8)
+        test_steady_use_needs_a_steady_heap(alignment, 100);
+    for (size_t refused = SIZE_MAX / 2 - 0x10100; refused > SIZE_MAX / 2 - 0x18000;
+         refused -= 0x2000)
+        test_refusals_leave_no_mark(refused);
     test_large_heap();
     if (!is_tight)
         return;
     test_tight_growth();
+    for (size_t count = 2; count <= 8; count *= 2)
+        test_growth_in_turn_is_linear(count);
     test_growing_block_wastes_little(6000, 40);
     test_growing_block_wastes_little(20000, 300);
 }

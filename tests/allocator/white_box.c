@@ -32,9 +32,9 @@ static void build_heap(void)
     for (size_t i = 0; TUNED && i < 1000; i++)
         slot = mm_malloc(32);
     for (size_t i = 0; i < 6; i++)
-        blocks[i] = memset(allocate_plainly(2048), 0, 2048 - OVERHEAD);
-    discard(hole = blocks[1]);
-    discard(other_hole = blocks[3]);
+        blocks[i] = memset(allocate_apart(2048), 0, 2048 - OVERHEAD);
+    release_apart(hole = blocks[1]);
+    release_apart(other_hole = blocks[3]);
     used = blocks[2];
     if (TUNED)
         review_caches(true);
