@@ -693,8 +693,9 @@ HOT char *grow_top_block(char *block, size_t size)
 /* Without headroom, blocks that grow in turn by small steps would be copied at every step. */
 static size_t with_headroom(size_t old_size, size_t size)
 {
-    const size_t headroom = old_size / HEADROOM_SHARE & -(size_t)ALIGNMENT;
-    return TIGHT && size > old_size ? max(size, old_size + headroom) : size;
+    if (size <= old_size)
+        return size;
+    return max(size, old_size + old_size / HEADROOM_SHARE / ALIGNMENT * ALIGNMENT);
 }
 
 /* Grows a block using only its neighbours, or returns NULL and changes nothing. */

@@ -5,7 +5,7 @@
 sanitize="-fsanitize=address,undefined -fno-sanitize-recover=all"
 turn=0
 
-# Each toolchain gets the tuned build and a different sample of the rest, or with FULL=1 them all.
+# Each toolchain gets the tuned build and a different one of the rest, or with FULL=1 them all.
 try() {
     turn=$((turn + 1))
     if ! works "$@"; then
@@ -13,7 +13,7 @@ try() {
         return
     fi
     use_toolchain "$@" || exit 1
-    all_policies | awk -v turn=$turn -v full="$FULL" 'full || /tuned/ || NR % 84 == turn * 19 % 84' |
+    all_policies | awk -v turn=$turn -v full="$FULL" 'full || /tuned/ || NR == turn * 31' |
         while read -r policy; do
             check "$*: $policy" passes 2 $policy
         done

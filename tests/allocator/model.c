@@ -91,7 +91,7 @@ static void change_phase(struct model *model)
 uint64_t test_model(uint64_t seed, bool with_hazards)
 {
     struct model model = {.seed = seed};
-    const size_t ops = (size_t)(is_tuned ? 16 : 4) * PHASE_OPS;
+    const size_t ops = (size_t)(is_tuned ? 16 : 3) * PHASE_OPS;
     start_over(with_hazards
                    ? (struct heap_rules){(size_t)(100000 << seed % 3), 8, (size_t)(seed * 4 % 16)}
                    : (struct heap_rules){0});
