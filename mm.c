@@ -556,12 +556,11 @@ static char *trim_front(char *block, size_t skip)
  */
 
 enum {
-    MEMORY = 8,       /* typical_size follows about this many requests */
-    GAP_SHARE = 32,   /* The gap below a small block is at most this fraction of the heap... */
-    GAP_BLOCKS = 256, /* ...and at most this many times the block. */
-    SLIDE_SHARE = 32, /* The top block slides down only to gain this fraction of its size. */
-    HEADROOM_SHARE =
-        8, /* A block that is copied in order to grow, grows by at least this fraction. */
+    MEMORY = 8,         /* typical_size follows about this many requests. */
+    GAP_SHARE = 32,     /* The gap below a small block is at most this fraction of the heap... */
+    GAP_BLOCKS = 256,   /* ...and at most this many times the block. */
+    SLIDE_SHARE = 32,   /* The top block slides down only to gain this fraction of its size. */
+    HEADROOM_SHARE = 8, /* A block that is copied to grow gains at least this fraction. */
 };
 
 /* The tuned build holds freed blocks back. This lets them go, and says whether there were any. */
@@ -734,20 +733,22 @@ APART char *grow_among_neighbours(char *block, size_t size)
 
 enum {
     PAGE = 512,
-    SLAB_PAGES = 8,
+    SLAB_PAGES = 8, /* at most */
     SLAB_TAIL = 16, /* struct slab, and the next block's header */
     FEWEST_SLOTS = 8,
-    MOST_SLOTS = 64, /* One long-lived slot keeps a whole slab, so slabs stay small. */
+    MOST_SLOTS = 64, /* Two long-lived slots keep a whole slab, so slabs stay small. */
     SLAB_CLASSES = 128 / ALIGNMENT,
     SLAB_DEMAND = 8, /* Class n gets slabs once its demand is n times this. */
+
     LARGEST_CACHED = 1024,
     LARGEST_BATCH = 4096,
     BATCH_SHARE = 8,    /* A batch, and what a cache may keep, is this fraction of the demand. */
     DECAY_SHARE = 16,   /* Each review forgets this fraction of the demand. */
-    REVIEW_SHARE = 32,  /* Caches are reviewed once this fraction of the heap has been freed. */
-    CACHED_SHARE = 128, /* Sizes get caches once they are under this fraction of the heap. */
-    YOUNG_BLOCKS = 8,   /* A heap with no more blocks than this needs no tables. */
-    BUILD_UP = 64,      /* this many requests with no free, after which holes can get pinned */
+    REVIEW_SHARE = 32,  /* A review is due once this fraction of the heap has been freed. */
+    CACHED_SHARE = 128, /* A size gets a cache once it is under this fraction of the heap. */
+
+    YOUNG_BLOCKS = 8, /* A heap with no more blocks than this needs no tables. */
+    BUILD_UP = 64,    /* After this many uncached requests with no free, placement sorts by size. */
 };
 
 _Static_assert((SLAB_CLASSES + 1) * SLAB_PAGES <= 256, "A page's entry is one byte");
