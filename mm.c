@@ -361,7 +361,7 @@ HOT void put_free(char *block, size_t size)
 /* ==== Search ================================================================================== */
 
 /* The tuned build looks at a few blocks in a bin, or at more if the heap must otherwise grow. */
-enum { FEW_BLOCKS = 4, MANY_BLOCKS = 64 };
+enum { FEW_BLOCKS = 8, MANY_BLOCKS = 64 };
 
 static void tally(uint64_t *counter)
 {
@@ -738,7 +738,7 @@ enum {
     FEWEST_SLOTS = 8,
     MOST_SLOTS = 64, /* Two long-lived slots keep a whole slab, so slabs stay small. */
     SLAB_CLASSES = 128 / ALIGNMENT,
-    SLAB_DEMAND = 8, /* Class n gets slabs once its demand is n times this. */
+    SLAB_DEMAND = 4, /* Class n gets slabs once its demand is n times this. */
 
     LARGEST_CACHED = 1024,
     LARGEST_BATCH = 4096,
@@ -751,6 +751,7 @@ enum {
     BUILD_UP = 64,    /* After this many uncached requests with no free, placement sorts by size. */
 };
 
+_Static_assert(LARGEST_BATCH >= 2 * LARGEST_CACHED, "A batch has room for any cached block");
 _Static_assert((SLAB_CLASSES + 1) * SLAB_PAGES <= 256, "A page's entry is one byte");
 _Static_assert(SLAB_CLASSES + LARGEST_CACHED / ALIGNMENT + 2 < 256, "A class is one byte");
 
