@@ -35,3 +35,18 @@ passes() {
     says "^$(echo "$*" | sed "s/LINKS=offset/WORD=4/; s/LINKS=pointer/WORD=$pointer_size/")\$"
     echo "$* $(tail -n 1 "$T/out")" >>"$T/placements"
 }
+
+# try SAMPLE COMPILER FLAG...: the tuned build and policy number SAMPLE, or with FULL=1 them all.
+try() {
+    sample=$1
+    shift
+    if ! works "$@"; then
+        skip "$*: this toolchain is not installed"
+        return
+    fi
+    use_toolchain "$@" || exit 1
+    all_policies | awk -v sample="$sample" -v full="$FULL" 'full || /tuned/ || NR == sample' |
+        while read -r policy; do
+            check "$*: $policy" passes 2 $policy
+        done
+}

@@ -16,7 +16,7 @@ mkdir "$scratch/kit" "$scratch/claims"
 cp -R Makefile ./*.c ./*.h driver tools tests traces "$scratch/kit"
 cd "$scratch/kit" && make -s mdriver mmtrace || exit 2
 
-[ $# -gt 0 ] || set -- policies toolchains planted tools editions official driver reader
+[ $# -gt 0 ] || set -- policies sanitizers toolchains planted tools editions official driver reader
 
 # A lane takes the next suite that no other lane has claimed.
 lane() {

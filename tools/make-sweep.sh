@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: make mmtrace && sh tools/make-sweep.sh DIR [SEED]
-# Writes traces that look for cliffs, for `make bench TRACES=DIR` and `make compare TRACES=DIR`.
+# Writes traces that look for cliffs, as docs/performance.md describes.
 # Each is named PATTERN-SIZE-BLOCKS. Sizes run from 1 byte to 1 MiB, and heaps from 10 KB to 1 GB.
 set -e
 out=$1 seed=${2:-1}
