@@ -6,9 +6,14 @@
  *
  * A timed run has only the outer guard pages, so that mem_sbrk costs next to nothing.
  */
+#ifndef _DEFAULT_SOURCE
+#define _DEFAULT_SOURCE /* for MAP_ANON */
+#endif
 #include "memlib.h"
 
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -36,10 +41,17 @@ static size_t mapping_size(size_t limit)
     return GUARD_SIZE + whole_pages(limit) + GUARD_SIZE;
 }
 
+/* This file links with mm.c alone, for those who write a test program of their own. */
+_Noreturn static void give_up(size_t size)
+{
+    fprintf(stderr, "cannot map a simulated heap of %zu bytes: %s\n", size, strerror(errno));
+    exit(STATUS_BAD_INPUT);
+}
+
 static void protect(size_t from, size_t to, int access)
 {
     if (from < to && mprotect(heap + from, to - from, access) != 0)
-        kit_fatal("cannot open %zu bytes of simulated heap: %s", to, strerror(errno));
+        give_up(to);
 }
 
 void memlib_open(size_t limit, uintptr_t address, struct heap_status *status)
@@ -48,7 +60,7 @@ void memlib_open(size_t limit, uintptr_t address, struct heap_status *status)
     const int flags = MAP_PRIVATE | MAP_ANON | MAP_NORESERVE;
     char *const mapping = mmap(hint, mapping_size(limit), PROT_NONE, flags, -1, 0);
     if (mapping == MAP_FAILED)
-        kit_fatal("cannot reserve a heap of %zu bytes: %s", limit, strerror(errno));
+        give_up(limit);
     heap = mapping + GUARD_SIZE;
     state = status;
     *state = (struct heap_status){.start = (uintptr_t)heap, .limit = limit};

@@ -3,6 +3,10 @@
 #define MEMLIB_H
 
 #include <unistd.h> /* Files written for the handouts rely on this. */
+#if !defined(MM_EDITION) || MM_EDITION == 2016
+#include <stdbool.h>
+#include <stdint.h>
+#endif
 
 void mem_init(void);
 void mem_deinit(void);
@@ -23,9 +27,6 @@ size_t mem_pagesize(void);
 
 /* Earlier editions leave these names free for the allocator's own use. */
 #if !defined(MM_EDITION) || MM_EDITION == 2016
-#include <stdbool.h>
-#include <stdint.h>
-
 void *mem_memcpy(void *to, const void *from, size_t length);
 void *mem_memset(void *to, int byte, size_t length);
 uint64_t mem_read(const void *from, size_t length);

@@ -1205,6 +1205,7 @@ int mm_init(void)
     return TIGHT || add_textbook_chunk(0) ? 0 : -1;
 }
 
+/* These two start on a cache line, so that their speed does not depend on the code before them. */
 __attribute__((aligned(64))) void *mm_malloc(size_t size)
 {
     if (TUNED)

@@ -18,8 +18,14 @@ void *mm_malloc(size_t size);
 void mm_free(void *payload);
 void *mm_realloc(void *payload, size_t size);
 
-/* The classic handout leaves these two names free, and students use them as they like. */
-#if defined(MM_EDITION) && MM_EDITION != 2002
+/* The kit's mm.c has these too. The classic handout leaves their names to the student. */
+#ifndef MM_EDITION
+#include <stdbool.h>
+void *mm_memalign(size_t alignment, size_t size);
+size_t mm_usable_size(void *payload);
+#define MM_CHECKER_TYPE bool
+#endif
+#if !defined(MM_EDITION) || MM_EDITION != 2002
 void *mm_calloc(size_t count, size_t size);
 #ifdef MM_CHECKER_TYPE
 MM_CHECKER_TYPE mm_checkheap(int line);

@@ -3,7 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -67,18 +66,6 @@ void *kit_alloc_shared(size_t size)
 void kit_free_shared(void *memory, size_t size)
 {
     munmap(memory, size);
-}
-
-size_t kit_count_leading(const void *bytes, size_t length, unsigned char byte)
-{
-    const unsigned char *const at = bytes;
-    /* Bytes that each equal their neighbour are all the same, and memcmp is quick to see that. */
-    if (length == 0 || (at[0] == byte && memcmp(at, at + 1, length - 1) == 0))
-        return length;
-    size_t count = 0;
-    while (at[count] == byte)
-        count++;
-    return count;
 }
 
 bool kit_same_file(const char *one, const char *other)

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #define KIT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define KIT_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
@@ -33,7 +34,17 @@ void *kit_alloc_shared(size_t size);
 void kit_free_shared(void *memory, size_t size);
 
 /* How many of the first `length` bytes equal `byte`, up to the first that does not. */
-size_t kit_count_leading(const void *bytes, size_t length, unsigned char byte);
+static inline size_t kit_count_leading(const void *bytes, size_t length, unsigned char byte)
+{
+    const unsigned char *const at = bytes;
+    /* Bytes that each equal their neighbour are all the same, and memcmp is quick to see that. */
+    if (length == 0 || (at[0] == byte && memcmp(at, at + 1, length - 1) == 0))
+        return length;
+    size_t count = 0;
+    while (at[count] == byte)
+        count++;
+    return count;
+}
 
 bool kit_same_file(const char *one, const char *other);
 

@@ -84,7 +84,7 @@ classic_handout() {
     echo '#define ALIGNMENT 8' >config.h
     printf '%s\n' '#include <unistd.h>' 'void *mem_sbrk(int); void *mem_heap_lo(void), *mem_heap_hi(void);' >memlib.h
     printf '%s\n' '#include <stdio.h>' 'typedef struct { char *a, *b, *c, *d, *e; } team_t;' >mm.h
-    gcc -Wall -Werror -O2 -m32 -c mm.c && gcc -Wall -Werror -O2 -m32 -DMM_TUNED -c mm.c
+    $CC -Wall -Werror -O2 -m32 -c mm.c && $CC -Wall -Werror -O2 -m32 -DMM_TUNED -c mm.c
 }
 if works $CC -m32; then
     check "a file with 4-byte pointers is told to use BITS=32, and passes there" short_pointers
@@ -122,6 +122,13 @@ check "an order for no list" refuses_setting 'only ORDER is address' LIST=implic
 check "tuned with another flag" refuses_setting 'every choice itself' POLICY=tuned FIT=first
 check "a flag on a file without flags" refuses_setting 'no policy flags' FIT=best MM=tests/fixtures/planted.c
 check "a missing file" refuses_setting 'no such file' MM=nowhere.c
+
+own_program() {
+    printf '%s\n' '#include "memlib.h"' '#include "mm.h"' \
+        'int main(void) { mem_init(); return mm_init() || !mm_calloc(9, 9) || !mm_checkheap(0); }' >"$T/own.c"
+    $CC -std=c11 -Wall -Werror -I. "$T/own.c" mm.c memlib.c -o "$T/own" && "$T/own"
+}
+check "mm.c and memlib.c link alone into a user's program" own_program
 
 plain_defines() {
     $CC -fsyntax-only -DLIST=implicit -DFIT=next -DFOOTERS=all mm.c || return 1

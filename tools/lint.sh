@@ -15,6 +15,7 @@ adapter='-DMM_SOURCE="mm.c" -DMM_SOURCE_NAME="mm.c" -DMM_EDITION=2002 -DMM_ALIGN
 options_for() {
     case $1 in
     driver/adapter.c) echo $adapter ;;
+    */planted.c) echo -DMM_EDITION=2002 ;;
     */edition2013.c) echo -DDRIVER -DMM_EDITION=2013 -DMM_CHECKER_TYPE=void ;;
     */edition2016.c) echo -DMM_EDITION=2016 -DMM_CHECKER_TYPE=bool ;;
     esac

@@ -9,13 +9,6 @@
 #include "memlib.h"
 #include "mm.h"
 
-#ifndef MM_POLICY_FLAGS /* mm.c has not been included */
-void *mm_calloc(size_t count, size_t size);
-void *mm_memalign(size_t alignment, size_t size);
-size_t mm_usable_size(void *payload);
-bool mm_checkheap(int line);
-#endif
-
 #define EXPECT(truth) ((truth) ? (void)0 : harness_fail(#truth, __FILE__, __LINE__))
 _Noreturn void harness_fail(const char *what, const char *file, int line);
 

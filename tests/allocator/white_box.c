@@ -108,7 +108,7 @@ static void break_small_objects(void)
     BREAK(true, push(&caches[1].top, slot), "not of its class");
     BREAK(true, push(&caches[block_class(32)].top, used), "not of its class");
     BREAK(true, page_map[page_of(slot)] ^= 1, "page map and a slab");
-    BREAK(true, page_map[mapped_pages - 1] = 1, "in no slab");
+    BREAK(true, (widen_page_map(page_of(heap_end)), page_map[page_of(used) + 2] = 1), "in no slab");
     BREAK(true, slab_of(slot)->lent++, "do not add up");
     BREAK(true, slab_of(slot)->spare += 4, "outside its slab");
     BREAK(true, join(slabs_with_spares(32 / ALIGNMENT), slabs_with_spares(32 / ALIGNMENT)),
