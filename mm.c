@@ -775,14 +775,14 @@ static uint32_t deferred;
 static size_t freed_bytes;                        /* into caches, since the last review */
 static uint32_t uncached_blocks, uncached_streak; /* how many are out; how many since a free */
 
-static bool is_slab_class(size_t class)
+static bool is_slab_class(size_t size_class)
 {
-    return class <= SLAB_CLASSES;
+    return size_class <= SLAB_CLASSES;
 }
 
-static size_t class_size(size_t class)
+static size_t class_size(size_t size_class)
 {
-    return (is_slab_class(class) ? class : class - SLAB_CLASSES) * ALIGNMENT;
+    return (is_slab_class(size_class) ? size_class : size_class - SLAB_CLASSES) * ALIGNMENT;
 }
 
 static size_t block_class(size_t size)
@@ -808,13 +808,9 @@ static char *pop(uint32_t *top)
     return object;
 }
 
-/* Makes a stack of `count` objects that lie side by side, with the lowest on top. */
-static uint32_t chain(char *first, size_t size, size_t count)
+static size_t class_for(size_t request)
 {
-    uint32_t top = 0;
-    while (count-- > 0)
-        push(&top, first + count * size);
-    return top;
+    return class_of[(request - 1) / 4];
 }
 
 /* ---- Slabs ---- */
@@ -841,9 +837,9 @@ static char *first_slot(struct slab *slab)
     return (char *)slab + SLAB_TAIL - (size_t)slab->pages * PAGE;
 }
 
-static uint8_t slot_count(const struct slab *slab, size_t class)
+static uint8_t slot_count(const struct slab *slab, size_t size_class)
 {
-    return (uint8_t)((slab->pages * (unsigned)PAGE - SLAB_TAIL) / (unsigned)class_size(class));
+    return (uint8_t)((slab->pages * (unsigned)PAGE - SLAB_TAIL) / (unsigned)class_size(size_class));
 }
 
 static uint32_t spare_stack(const struct slab *slab)
@@ -852,9 +848,9 @@ static uint32_t spare_stack(const struct slab *slab)
 }
 
 /* The sentinels of these lists follow those of the bins. */
-static char *slabs_with_spares(size_t class)
+static char *slabs_with_spares(size_t size_class)
 {
-    return bins + (BIN_COUNT + class - 1) * NODE;
+    return bins + (BIN_COUNT + size_class - 1) * NODE;
 }
 
 static bool widen_page_map(size_t pages)
@@ -876,9 +872,9 @@ static bool widen_page_map(size_t pages)
 }
 
 /* Makes a slab with about `slots` slots, all spare, or returns NULL. */
-static struct slab *open_slab(size_t class, size_t slots)
+static struct slab *open_slab(size_t size_class, size_t slots)
 {
-    const size_t size = class_size(class), least = round_up(FEWEST_SLOTS * size, PAGE);
+    const size_t size = class_size(size_class), least = round_up(FEWEST_SLOTS * size, PAGE);
     const size_t wanted =
         min(round_up(min(slots, MOST_SLOTS) * size, PAGE), (size_t)SLAB_PAGES * PAGE);
     char *const start = allocate_aligned(least, max(least, wanted), (uintptr_t)heap_start, PAGE);
@@ -890,48 +886,50 @@ static struct slab *open_slab(size_t class, size_t slots)
         return NULL;
     }
     for (size_t page = 0; page < pages; page++)
-        page_map[page_of(start) + page] = (uint8_t)(class * SLAB_PAGES + pages - 1 - page);
+        page_map[page_of(start) + page] = (uint8_t)(size_class * SLAB_PAGES + pages - 1 - page);
     struct slab *const slab = slab_of(start);
     *slab = (struct slab){.spare = (uint16_t)(slab->node - start), .pages = (uint8_t)pages};
-    chain(start, size, slot_count(slab, class));
-    link_after(slabs_with_spares(class), slab->node);
+    uint32_t spares = 0; /* The first slot ends up on top, where `spare` points. */
+    for (size_t slot = slot_count(slab, size_class); slot-- > 0;)
+        push(&spares, start + slot * size);
+    link_after(slabs_with_spares(size_class), slab->node);
     return slab;
 }
 
 /* Where a slab's one lent slot is: the sum of all the slots' places, less the spare ones'. */
-static size_t find_survivor(struct slab *slab, size_t class)
+static size_t find_survivor(struct slab *slab, size_t size_class)
 {
-    const size_t count = slot_count(slab, class);
-    size_t place = count * (count - 1) / 2 * class_size(class);
+    const size_t count = slot_count(slab, size_class);
+    size_t place = count * (count - 1) / 2 * class_size(size_class);
     for (uint32_t spares = spare_stack(slab); spares;)
         place -= (size_t)(pop(&spares) - first_slot(slab));
     return place;
 }
 
 /* Gives a slab back to the heap. A last live slot has room for a header, and becomes a block. */
-static void close_slab(struct slab *slab, size_t class)
+static void close_slab(struct slab *slab, size_t size_class)
 {
     char *const start = first_slot(slab);
-    const size_t survivor = slab->lent > 0 ? find_survivor(slab, class) : 0;
+    const size_t survivor = slab->lent > 0 ? find_survivor(slab, size_class) : 0;
     if (survivor > 0 && survivor < MIN_BLOCK)
         return;
     join(prev_node(slab->node), next_node(slab->node));
     memset(page_map + page_of(start), 0, slab->pages);
     if (slab->lent > 0)
-        trim_back(trim_front(start, survivor), block_size_for(class_size(class)));
+        trim_back(trim_front(start, survivor), block_size_for(class_size(size_class)));
     else
         release_apart(start);
 }
 
-static void return_slot(char *slot, size_t class)
+static void return_slot(char *slot, size_t size_class)
 {
     struct slab *const slab = slab_of(slot);
     if (slab->spare == 0)
-        link_after(slabs_with_spares(class), slab->node);
+        link_after(slabs_with_spares(size_class), slab->node);
     store(slot, spare_stack(slab));
     slab->spare = (uint16_t)(slab->node - slot);
     if (--slab->lent <= 1)
-        close_slab(slab, class);
+        close_slab(slab, size_class);
 }
 
 /* ---- Letting freed objects go ---- */
@@ -958,13 +956,13 @@ static bool has_surplus(const struct cache *cache)
     return rest != 0;
 }
 
-static void flush(struct cache *cache, size_t class)
+static void flush(struct cache *cache, size_t size_class)
 {
     size_t count = 0;
     for (uint32_t rest = cache->top; rest; count++) {
         char *const object = pop(&rest);
-        if (is_slab_class(class) && slab_class_at(object)) /* Its slab may have closed. */
-            return_slot(object, class);
+        if (is_slab_class(size_class) && slab_class_at(object)) /* Its slab may have closed. */
+            return_slot(object, size_class);
         else
             release(object);
     }
@@ -974,10 +972,10 @@ static void flush(struct cache *cache, size_t class)
 APART void review_caches(bool flush_all)
 {
     freed_bytes = 0;
-    for (size_t class = 1; class < class_count(cached_limit); class ++) {
-        struct cache *const cache = &caches[class];
+    for (size_t size_class = 1; size_class < class_count(cached_limit); size_class++) {
+        struct cache *const cache = &caches[size_class];
         if (flush_all || has_surplus(cache))
-            flush(cache, class);
+            flush(cache, size_class);
         cache->demand -= (cache->demand + DECAY_SHARE - 1) / DECAY_SHARE;
     }
 }
@@ -1008,27 +1006,27 @@ APART char *allocate_after_flushing(size_t size)
 /* ---- Refilling a cache ---- */
 
 /* Lends all the spare slots of one slab to the cache. Returns the first, or NULL. */
-static char *refill_with_slots(size_t class)
+static char *refill_with_slots(size_t size_class)
 {
-    struct cache *const cache = &caches[class];
-    char *const list = slabs_with_spares(class);
+    struct cache *const cache = &caches[size_class];
+    char *const list = slabs_with_spares(size_class);
     struct slab *const slab = next_node(list) != list ? (struct slab *)(void *)next_node(list)
-                                                      : open_slab(class, batch_for(cache));
+                                                      : open_slab(size_class, batch_for(cache));
     if (!slab)
         return NULL;
     join(list, next_node(slab->node));
     cache->top = spare_stack(slab);
-    cache->demand += (uint32_t)(slot_count(slab, class) - slab->lent);
+    cache->demand += (uint32_t)(slot_count(slab, size_class) - slab->lent);
     slab->spare = 0;
-    slab->lent = slot_count(slab, class);
+    slab->lent = slot_count(slab, size_class);
     return pop(&cache->top);
 }
 
 /* Cuts a batch from the best hole for one block, so small holes fill first. */
-static char *refill_with_blocks(size_t class)
+static char *refill_with_blocks(size_t size_class)
 {
-    struct cache *const cache = &caches[class];
-    const size_t size = class_size(class);
+    struct cache *const cache = &caches[size_class];
+    const size_t size = class_size(size_class);
     char *const hole = find_room(size);
     const size_t room = hole ? min(free_size(hole), LARGEST_BATCH) : LARGEST_BATCH;
     size_t count = batch_for(cache);
@@ -1052,22 +1050,22 @@ static char *refill_with_blocks(size_t class)
 /* Sends the requests that a slot serves better than a block to slabs, if they are in demand. */
 static void consider_slabs(size_t request)
 {
-    const size_t slot_size = round_up(request, ALIGNMENT), class = slot_size / ALIGNMENT;
-    if (!is_slab_class(class) || caches[class_of[(request - 1) / 4]].demand < SLAB_DEMAND * class)
+    const size_t slot_size = round_up(request, ALIGNMENT), size_class = slot_size / ALIGNMENT;
+    if (!is_slab_class(size_class) || caches[class_for(request)].demand < SLAB_DEMAND * size_class)
         return;
     if (block_size_for(request) > slot_size)
         for (size_t size = slot_size; size > slot_size - ALIGNMENT; size -= 4)
             if (block_size_for(size) > slot_size)
-                class_of[(size - 1) / 4] = (uint8_t) class;
+                class_of[(size - 1) / 4] = (uint8_t)size_class;
 }
 
 APART char *refill(size_t request)
 {
-    if (!is_slab_class(class_of[(request - 1) / 4]))
+    if (!is_slab_class(class_for(request)))
         consider_slabs(request);
-    const size_t class = class_of[(request - 1) / 4];
+    const size_t size_class = class_for(request);
     char *const object =
-        is_slab_class(class) ? refill_with_slots(class) : refill_with_blocks(class);
+        is_slab_class(size_class) ? refill_with_slots(size_class) : refill_with_blocks(size_class);
     return object ? object : allocate_after_flushing(block_size_for(request));
 }
 
@@ -1150,7 +1148,7 @@ APART char *allocate_uncached(size_t request)
 HOT char *tuned_malloc(size_t request)
 {
     if (__builtin_expect(request - 1 < cached_limit, true)) {
-        uint32_t *const top = &caches[class_of[(request - 1) / 4]].top;
+        uint32_t *const top = &caches[class_for(request)].top;
         return __builtin_expect(*top != 0, true) ? pop(top) : refill(request);
     }
     const size_t waiting = deferred ? size_of(heap_start + deferred) - OVERHEAD : 0;
@@ -1161,17 +1159,17 @@ HOT char *tuned_malloc(size_t request)
 
 HOT void tuned_free(char *object)
 {
-    size_t class = slab_class_at(object), size = class * ALIGNMENT;
-    if (class == 0) {
+    size_t size_class = slab_class_at(object), size = size_class * ALIGNMENT;
+    if (size_class == 0) {
         size = size_of(object);
-        class = block_class(size);
+        size_class = block_class(size);
         if (size - OVERHEAD > cached_limit) {
             push(&deferred, object);
             return;
         }
     }
     freed_bytes += size;
-    push(&caches[class].top, object);
+    push(&caches[size_class].top, object);
 }
 
 /* A lone small block waiting elsewhere is no use to the top block, and will soon be asked for. */
@@ -1223,8 +1221,8 @@ __attribute__((aligned(64))) void mm_free(void *payload)
 
 size_t mm_usable_size(void *payload)
 {
-    const size_t class = slab_class_at(payload);
-    return class ? class_size(class) : size_of(payload) - OVERHEAD;
+    const size_t size_class = slab_class_at(payload);
+    return size_class ? class_size(size_class) : size_of(payload) - OVERHEAD;
 }
 
 /* A block that has grown may grow again, so it goes in front of any free room. */
@@ -1350,29 +1348,30 @@ static bool check_block(const char *block, bool prev_is_free)
 
 static bool check_if_slab(char *start, struct census *census)
 {
-    const size_t class = slab_class_at(start), pages = size_of(start) / PAGE;
-    if (class == 0)
+    const size_t size_class = slab_class_at(start), pages = size_of(start) / PAGE;
+    if (size_class == 0)
         return true;
-    bool is_mapped = offset_of(start) % PAGE == 0 && is_used(start) && is_slab_class(class) &&
+    bool is_mapped = offset_of(start) % PAGE == 0 && is_used(start) && is_slab_class(size_class) &&
                      pages > 0 && page_of(start) + pages <= mapped_pages;
     for (size_t page = 0; is_mapped && page < pages; page++)
-        is_mapped = page_map[page_of(start) + page] == class * SLAB_PAGES + pages - 1 - page;
+        is_mapped = page_map[page_of(start) + page] == size_class * SLAB_PAGES + pages - 1 - page;
     if (!holds(is_mapped && slab_of(start)->pages == pages, "the page map and a slab disagree",
                start))
         return false;
     const struct slab *const slab = slab_of(start);
     size_t slots = slab->lent;
-    for (uint32_t rest = spare_stack(slab); rest && slots <= slot_count(slab, class); slots++) {
+    for (uint32_t rest = spare_stack(slab); rest && slots <= slot_count(slab, size_class);
+         slots++) {
         const size_t place = rest - offset_of(start);
-        if (!holds(place < pages * PAGE && place % class_size(class) == 0,
+        if (!holds(place < pages * PAGE && place % class_size(size_class) == 0,
                    "a spare slot is outside its slab", start))
             return false;
         pop(&rest);
     }
     census->slab_pages += pages;
     census->slabs_with_spares += slab->spare != 0;
-    return holds(slots == slot_count(slab, class) && slab->lent > 0, "a slab's slots do not add up",
-                 start);
+    return holds(slots == slot_count(slab, size_class) && slab->lent > 0,
+                 "a slab's slots do not add up", start);
 }
 
 static bool check_free_block(const char *block, struct census *census)
@@ -1439,20 +1438,21 @@ static bool check_lists(struct census *census)
 }
 
 /* Class 0 is the deferred stack. A slot whose slab has closed is a block in a slots' cache. */
-static bool belongs_on_stack(char *object, size_t class)
+static bool belongs_on_stack(char *object, size_t size_class)
 {
     if (slab_class_at(object))
-        return slab_class_at(object) == class &&
-               (size_t)(object - first_slot(slab_of(object))) % class_size(class) == 0;
-    return is_used(object) && (is_slab_class(class) ? size_of(object) > class_size(class)
-                                                    : size_of(object) == class_size(class));
+        return slab_class_at(object) == size_class &&
+               (size_t)(object - first_slot(slab_of(object))) % class_size(size_class) == 0;
+    return is_used(object) &&
+           (is_slab_class(size_class) ? size_of(object) > class_size(size_class)
+                                      : size_of(object) == class_size(size_class));
 }
 
-static bool check_stack(uint32_t rest, size_t class)
+static bool check_stack(uint32_t rest, size_t size_class)
 {
     for (size_t count = 0; rest; pop(&rest)) {
         char *const object = heap_start + rest;
-        if (!holds(could_be_block(object) && belongs_on_stack(object, class),
+        if (!holds(could_be_block(object) && belongs_on_stack(object, size_class),
                    "a cache holds an object that is not of its class", object) ||
             !holds(++count <= heap_size() / ALIGNMENT, "a cache loops, as after a double free",
                    object))
@@ -1461,14 +1461,14 @@ static bool check_stack(uint32_t rest, size_t class)
     return true;
 }
 
-static bool check_slab_list(size_t class, struct census *census)
+static bool check_slab_list(size_t size_class, struct census *census)
 {
-    const char *const list = slabs_with_spares(class);
+    const char *const list = slabs_with_spares(size_class);
     for (const char *node = list; check_link(node, list); census->slabs_with_spares--) {
         node = next_node(node);
         if (node == list)
             return true;
-        if (!holds(slab_class_at(node) == class && slab_of(node)->node == node &&
+        if (!holds(slab_class_at(node) == size_class && slab_of(node)->node == node &&
                        slab_of(node)->spare,
                    "a listed slab has no spare slot of its class", node))
             return false;
@@ -1478,9 +1478,9 @@ static bool check_slab_list(size_t class, struct census *census)
 
 static bool check_small_objects(struct census *census)
 {
-    for (size_t class = 1; class < class_count(cached_limit); class ++)
-        if (!check_stack(caches[class].top, class) ||
-            (is_slab_class(class) && !check_slab_list(class, census)))
+    for (size_t size_class = 1; size_class < class_count(cached_limit); size_class++)
+        if (!check_stack(caches[size_class].top, size_class) ||
+            (is_slab_class(size_class) && !check_slab_list(size_class, census)))
             return false;
     for (size_t page = 0; page < mapped_pages; page++)
         census->slab_pages -= page_map[page] != 0;

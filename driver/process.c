@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "kit.h"
+#include "text.h"
 
 enum { STATUS_NOT_FOUND = 127, STATUS_SIGNAL_BASE = 128 };
 
@@ -73,6 +74,11 @@ char *process_capture(const struct command *command, bool quiet, int *status)
     char *const text = process_read_all(fdopen(ends[0], "r"));
     *status = process_wait(child);
     return text;
+}
+
+char *process_path_in(const char *folder, const char *name)
+{
+    return kit_format("%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", name);
 }
 
 char *process_own_path(const char *invoked_as)

@@ -27,6 +27,9 @@ char *process_capture(const struct command *command, bool quiet, int *status);
 /* Everything that is left in `stream`, as a string. Closes the stream. */
 char *process_read_all(FILE *stream);
 
+/* The path of `name` in `folder`. */
+char *process_path_in(const char *folder, const char *name);
+
 /* This program's file, given argv[0]. */
 char *process_own_path(const char *invoked_as);
 

@@ -20,16 +20,11 @@ static const char *const classic_names[] = {
 
 static const char *const default_names[] = {DEFAULT_TRACEFILES};
 
-static char *path_in(const char *folder, const char *name)
-{
-    return kit_format("%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", name);
-}
-
 static bool has_all(const char *folder, const char *const names[], size_t count)
 {
     bool found = true;
     for (size_t i = 0; found && i < count; i++) {
-        char *const path = path_in(folder, names[i]);
+        char *const path = process_path_in(folder, names[i]);
         found = access(path, F_OK) == 0;
         free(path);
     }
@@ -46,7 +41,7 @@ static void add_names(struct suite *suite, const char *folder, const char *const
                       size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        char *const path = path_in(folder, names[i]);
+        char *const path = process_path_in(folder, names[i]);
         add_file(suite, path);
         free(path);
     }

@@ -40,7 +40,7 @@ static char *source_in(const char *folder)
 
 static void add_entry(struct gradebook *book, const char *folder, const char *entry)
 {
-    char *const path = kit_format("%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", entry);
+    char *const path = process_path_in(folder, entry);
     struct stat info;
     const bool is_folder = stat(path, &info) == 0 && S_ISDIR(info.st_mode);
     const bool is_clutter = entry[0] == '.' || strcmp(entry, "__MACOSX") == 0;
@@ -100,7 +100,7 @@ static struct grade read_result(const struct grade *row, const char *json)
 {
     const double errors = json_find_number(json, "errors");
     if (isnan(errors))
-        return without_figures(row, VERDICT_FAIL, kit_format("the driver ended without a result"));
+        return without_figures(row, VERDICT_FAIL, "the driver ended without a result");
     char *const message = json_find_string(json, "message");
     struct grade grade =
         without_figures(row, errors > 0 ? VERDICT_FAIL : VERDICT_PASS, first_line_of(message));
