@@ -149,8 +149,9 @@ static enum failure_kind family_of(const struct shrinker *shrinker, const struct
 /* Sizes may grow as blocks merge, but not so far that a sound allocator would run out of heap. */
 static bool is_fair(const struct shrinker *shrinker, const struct trace *trace)
 {
-    return trace->peak <= shrinker->failed->trace->peak ||
-           trace->peak <= shrinker->failed->failure.heap.limit / 4;
+    const struct result *const failed = shrinker->failed;
+    return !trace_is_skipped(trace) &&
+           (trace->peak <= failed->trace->peak || trace->peak <= failed->failure.heap.limit / 4);
 }
 
 static bool still_fails(const struct shrinker *shrinker, const struct draft *draft)
