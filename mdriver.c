@@ -6,11 +6,11 @@
  */
 #include <stdlib.h>
 
-#include "driver/evaluate.h"
-#include "driver/kit.h"
-#include "driver/output.h"
-#include "driver/report.h"
-#include "driver/shrink.h"
+#include "driver/diagnose/shrink.h"
+#include "driver/report/report.h"
+#include "driver/run/evaluate.h"
+#include "driver/support/kit.h"
+#include "driver/support/output.h"
 
 static void check_all(const struct report *report, struct result results[])
 {

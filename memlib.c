@@ -18,8 +18,8 @@
 #include <sys/mman.h>
 
 #include "config.h"
-#include "driver/kit.h"
-#include "driver/memlib_control.h"
+#include "driver/replay/memlib_control.h"
+#include "driver/support/kit.h"
 
 enum { GUARD_SIZE = 1 << 20, CANARY_MASK = 0x66 };
 

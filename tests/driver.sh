@@ -1,5 +1,5 @@
 # mdriver's output, scores and options.
-. tests/lib.sh
+. tests/lib/check.sh
 
 classic_output() {
     run 0 ./mdriver -vg
@@ -69,7 +69,7 @@ check "Autolab and Gradescope" graders
 
 names_stay_text() {
     name=$(printf '%s/<b>"it'"'"'s" correct:7 \\ \377.rep' "$T")
-    cp traces/tiny.rep "$name" 2>/dev/null || return 0 # Some file systems refuse the name.
+    cp traces/tiny.rep "$name" 2>/dev/null || give_up "this file system refuses the name"
     run 1 env BUG=encloses "$T/plain" --json --html "$T/page.html" "$name" traces/churn.rep
     says '"name": "<b>\\"it.s\\" correct:7 \\\\ \?.rep"'
     has "$T/page.html" '&#60;b&#62;&#34;it&#39;s' 'involved in the failure' 'overlaps id'

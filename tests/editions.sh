@@ -1,5 +1,5 @@
 # The build: other people's files, flags, and never a stale binary.
-. tests/lib.sh
+. tests/lib/check.sh
 
 tiny="-f traces/tiny.rep -f traces/tiny-realloc.rep"
 
@@ -94,7 +94,7 @@ else
 fi
 
 never_stale() {
-    mkdir "$T/copy" && cp -Rp Makefile ./*.[ch] driver tools traces build "$T/copy" && cd "$T/copy" || return 1
+    mkdir "$T/copy" && cp -Rp Makefile ./*.[ch] driver scripts tools traces build "$T/copy" && cd "$T/copy" || return 1
     for setting in FIT=best POLICY=tuned FIT=first ALIGNMENT=16 FIT=best; do
         make -s $setting && run 0 ./mdriver -c traces/tiny.rep
         says "$(echo $setting | sed 's/ALIGNMENT=/alignment /')"
@@ -112,7 +112,7 @@ check "each make leaves exactly what was asked for" never_stale
 refuses_setting() {
     message=$1
     shift
-    run 2 build refused "$@"
+    run 2 make -s OUTPUT="$T/refused" "$@"
     complains "$message"
 }
 check "a misspelt value" refuses_setting 'first next best' FIT=bset

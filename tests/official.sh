@@ -1,5 +1,5 @@
 # The lab's own traces, which cannot be shipped. These run only if $OFFICIAL/traces has them.
-. tests/lib.sh
+. tests/lib/check.sh
 
 if [ ! -d "$OFFICIAL/traces/classic" ]; then
     skip "the official traces: set OFFICIAL to a folder that has traces/classic"

@@ -1,5 +1,5 @@
 # Each planted bug is caught, placed, explained and shrunk.
-. tests/lib.sh
+. tests/lib/check.sh
 
 build planted MM=tests/fixtures/planted.c || exit 1
 
@@ -27,7 +27,7 @@ placed() { if installed addr2line; then echo "$1"; else echo 'Install addr2line'
 crash_line=$(grep -n 'the crashing line' tests/fixtures/planted.c | cut -d: -f1)
 
 while IFS='|' read -r bug trace kind line pattern second_pattern; do
-    check "catches $bug in $trace" catches "$bug" "$trace" "$kind" "$line" "$pattern" "$second_pattern"
+    check "catches $bug in $trace" catches "$bug" "$trace" "$kind" "$line" "$pattern" ${second_pattern:+"$second_pattern"}
 done <<EOF
 misaligned|steps|misaligned|6|mm_malloc\(16\) for id 1|4 past a multiple of 8
 not-in-heap|steps|outside-heap|5|outside the heap

@@ -1,6 +1,6 @@
 # Every valid combination of flags, against the model and with the checker on.
-. tests/lib.sh
-. tests/matrix.sh
+. tests/lib/check.sh
+. tests/lib/matrix.sh
 
 use_toolchain $CC -O0 || exit 1
 all_policies | while read -r policy; do

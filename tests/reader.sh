@@ -1,5 +1,5 @@
 # The trace reader: every dialect, files as people type them, and broken ones.
-. tests/lib.sh
+. tests/lib/check.sh
 
 # The figures of a trace given in printf's notation.
 figures_of() {

@@ -1,7 +1,7 @@
 /* The kinds of fault that small allocators are known for. */
 #include <string.h>
 
-#include "driver/kit.h"
+#include "driver/support/kit.h"
 #include "harness.h"
 
 enum { SMALL_HEAP = 1 << 20 };

@@ -1,0 +1,313 @@
+/* Delta debugging: leave a part out, and keep the change if the allocator still fails. */
+#include "shrink.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "driver/run/evaluate.h"
+#include "driver/support/kit.h"
+#include "driver/support/text.h"
+
+enum { FIRST_OP_LINE = 5, FEW_OPS = 32 };
+
+static const double BUDGET_SECONDS = 8;
+static const double HANG_SECONDS = 0.015; /* Many trials hang, so none can be waited for long. */
+static const double TIMING_SECONDS = 0.005;
+
+/* Ops whose ids are 0, 1, 2... in order of birth, one for each block's life. */
+struct draft {
+    struct request *requests;
+    size_t count;
+    size_t blocks;
+};
+
+struct shrinker {
+    const struct options *options;
+    const struct result *failed;
+    const char *path;
+    struct draft best;
+    double deadline;
+};
+
+bool shrink_can_help(const struct failure *failure)
+{
+    return failure->kind != FAIL_TOO_SLOW &&
+           (failure->position.stage != STAGE_INIT || failure->position.run > 1);
+}
+
+char *shrink_suggest_name(const struct trace *trace)
+{
+    const int stem = (int)strlen(trace->name) - (text_ends_with(trace->name, ".rep") ? 4 : 0);
+    char *name = kit_format("%.*s-min.rep", stem, trace->name);
+    for (int number = 2; access(name, F_OK) == 0; number++) {
+        free(name);
+        name = kit_format("%.*s-%d-min.rep", stem, trace->name, number);
+    }
+    return name;
+}
+
+const struct result *shrink_choose(const struct result results[], size_t count)
+{
+    const struct result *chosen = NULL;
+    for (const struct result *result = results; result < results + count; result++)
+        if (result_has_failed(result) && shrink_can_help(&result->failure) &&
+            (!chosen || result->failure.position.op < chosen->failure.position.op))
+            chosen = result;
+    return chosen;
+}
+
+char *shrink_output_path(const char *asked, const struct suite *suite, const struct trace *failed)
+{
+    for (size_t i = 0; i < suite->count; i++)
+        if (kit_same_file(asked, suite->traces[i].path))
+            return shrink_suggest_name(failed);
+    return kit_format("%s", asked);
+}
+
+/* ---- Drafts ---- */
+
+static struct draft draft_of(const struct trace *trace)
+{
+    struct draft draft = {kit_alloc(trace->count, sizeof *draft.requests), trace->count, 0};
+    int32_t *const born = kit_alloc(trace->slots, sizeof *born); /* a slot's block, from 1 */
+    for (size_t i = 0; i < trace->count; i++) {
+        const struct op op = trace->ops[i];
+        if (op.kind == OP_ALLOC || (op.kind == OP_REALLOC && !born[op.slot]))
+            born[op.slot] = (int32_t)++draft.blocks;
+        draft.requests[i] = (struct request){(enum op_kind)op.kind, born[op.slot] - 1, op.size, 0};
+    }
+    free(born);
+    return draft;
+}
+
+/* The ops that are not dropped, mended: a block that lost its `a` starts at its first `r`. */
+static struct draft draft_without(const struct draft *old, const bool dropped[])
+{
+    enum { UNSEEN = 0, UNBORN = -1 };
+    struct draft draft = {kit_alloc(old->count, sizeof *draft.requests), 0, 0};
+    int32_t *const born = kit_alloc(old->blocks + 1, sizeof *born);
+    for (size_t i = 0; i < old->count; i++) {
+        struct request request = old->requests[i];
+        int32_t *const number = &born[request.id + 1];
+        if (request.id >= 0 && *number <= UNSEEN) {
+            if (dropped[i] || request.kind == OP_FREE || (*number == UNBORN && request.size == 0)) {
+                *number = UNBORN;
+                continue;
+            }
+            request.kind = *number == UNBORN ? OP_ALLOC : request.kind;
+            *number = (int32_t)++draft.blocks;
+        }
+        request.id = *number - 1;
+        if (!dropped[i])
+            draft.requests[draft.count++] = request;
+    }
+    free(born);
+    return draft;
+}
+
+static struct trace trace_of(const struct shrinker *shrinker, const struct draft *draft)
+{
+    /* The same dialect has the same heap limit. */
+    struct trace_builder builder = trace_begin(shrinker->path, shrinker->failed->trace->dialect);
+    for (size_t i = 0; i < draft->count; i++) {
+        struct request request = draft->requests[i];
+        request.line = (uint32_t)(FIRST_OP_LINE + i);
+        trace_add(&builder, request);
+    }
+    return trace_finish(&builder);
+}
+
+/* ---- Trials ---- */
+
+static bool is_out_of_time(const struct shrinker *shrinker)
+{
+    return kit_now() > shrinker->deadline;
+}
+
+static struct failure try_trace(const struct shrinker *shrinker, const struct trace *trace)
+{
+    const struct failure *const wanted = &shrinker->failed->failure;
+    struct replay_plan plan = evaluate_plan(shrinker->options, trace);
+    const struct time_limits limits = {BUDGET_SECONDS, HANG_SECONDS + (double)trace->peak / 2e8};
+    plan.seconds = TIMING_SECONDS;
+    plan.stop_after_first_run = !wanted->timed && wanted->position.run == 1;
+    return trial_run(wanted->timed ? TRIAL_TIMED : TRIAL_CHECKED, &plan, limits).failure;
+}
+
+/* Damage to a payload may first show in a realloc or in a free. */
+static enum failure_kind family_of(const struct shrinker *shrinker, const struct trace *trace,
+                                   struct failure failure)
+{
+    if (failure.kind == FAIL_REALLOC_LOST_DATA && !failure.found_culprit)
+        evaluate_find_culprit(evaluate_plan(shrinker->options, trace),
+                              evaluate_limits(shrinker->options, trace), &failure);
+    return failure.kind;
+}
+
+/* Sizes may grow as blocks merge, but not so far that a sound allocator would run out of heap. */
+static bool is_fair(const struct shrinker *shrinker, const struct trace *trace)
+{
+    const struct result *const failed = shrinker->failed;
+    return !trace_is_skipped(trace) &&
+           (trace->peak <= failed->trace->peak || trace->peak <= failed->failure.heap.limit / 4);
+}
+
+static bool still_fails(const struct shrinker *shrinker, const struct draft *draft)
+{
+    const struct failure *const wanted = &shrinker->failed->failure;
+    if (draft->count == 0 || is_out_of_time(shrinker))
+        return false;
+    struct trace trace = trace_of(shrinker, draft);
+    bool fails = is_fair(shrinker, &trace);
+    /* A busy machine can look like a hang once, but hardly twice in the same call. */
+    struct failure first = {0};
+    for (int tries = 0; fails && tries < (wanted->kind == FAIL_STUCK ? 2 : 1); tries++) {
+        const struct failure failure = try_trace(shrinker, &trace);
+        fails = family_of(shrinker, &trace, failure) == wanted->kind &&
+                (wanted->kind != FAIL_CRASH || failure.ending.code == wanted->ending.code) &&
+                (tries == 0 || failure.position.op == first.position.op);
+        first = failure;
+    }
+    trace_free(&trace);
+    return fails;
+}
+
+/* Takes `draft` as the new best if it still fails, and frees whichever is left over. */
+static bool offer(struct shrinker *shrinker, struct draft draft)
+{
+    const bool fails = still_fails(shrinker, &draft);
+    free(fails ? shrinker->best.requests : draft.requests);
+    if (fails)
+        shrinker->best = draft;
+    return fails;
+}
+
+/* ---- Ways to cut ---- */
+
+enum unit { BY_BLOCK, BY_OP };
+
+struct range {
+    size_t from, to;
+};
+
+static size_t unit_count(const struct draft *draft, enum unit unit)
+{
+    return unit == BY_BLOCK ? draft->blocks : draft->count;
+}
+
+static bool try_dropping(struct shrinker *shrinker, enum unit unit, struct range one,
+                         struct range two)
+{
+    const struct draft *const best = &shrinker->best;
+    bool *const dropped = kit_alloc(best->count, sizeof *dropped);
+    for (size_t i = 0; i < best->count; i++) {
+        const size_t index = unit == BY_BLOCK ? (size_t)best->requests[i].id : i;
+        dropped[i] = (index >= one.from && index < one.to) || (index >= two.from && index < two.to);
+    }
+    const struct draft draft = draft_without(best, dropped);
+    free(dropped);
+    return offer(shrinker, draft);
+}
+
+static void drop_chunks(struct shrinker *shrinker, enum unit unit, size_t chunk)
+{
+    for (size_t from = 0; from < unit_count(&shrinker->best, unit) && !is_out_of_time(shrinker);)
+        if (!try_dropping(shrinker, unit, (struct range){from, from + chunk}, (struct range){0}))
+            from += chunk;
+}
+
+static void drop_ever_smaller_chunks(struct shrinker *shrinker)
+{
+    for (size_t chunk = shrinker->best.count; chunk > 1;) {
+        chunk = (size_t)fmin((double)chunk + 1, (double)shrinker->best.count + 1) / 2;
+        if (chunk < shrinker->best.blocks)
+            drop_chunks(shrinker, BY_BLOCK, chunk);
+        drop_chunks(shrinker, BY_OP, chunk);
+    }
+}
+
+/* Some blocks matter only together, as when one fills the hole that another leaves. */
+static void drop_pairs(struct shrinker *shrinker, enum unit unit)
+{
+    for (size_t one = 0; one < unit_count(&shrinker->best, unit); one++)
+        for (size_t two = one + 1; two < unit_count(&shrinker->best, unit); two++)
+            try_dropping(shrinker, unit, (struct range){one, one + 1},
+                         (struct range){two, two + 1});
+}
+
+/* A failure that needs a full heap may need many blocks only because they are small. */
+static void merge_neighbours(struct shrinker *shrinker)
+{
+    const struct draft *const best = &shrinker->best;
+    for (size_t chunk = best->blocks; chunk > 1; chunk /= 2) {
+        for (size_t keeper = 0; keeper + 1 < best->blocks && !is_out_of_time(shrinker);) {
+            bool *const dropped = kit_alloc(best->count, sizeof *dropped);
+            uint64_t merged = 0;
+            for (size_t i = 0; i < best->count; i++) {
+                const size_t id = (size_t)best->requests[i].id;
+                dropped[i] = id > keeper && id < keeper + chunk;
+                merged +=
+                    dropped[i] && best->requests[i].kind == OP_ALLOC ? best->requests[i].size : 0;
+            }
+            const struct draft draft = draft_without(best, dropped);
+            for (struct request *op = draft.requests; op < draft.requests + draft.count; op++)
+                op->size += (size_t)op->id == keeper && op->size > 0 ? merged : 0;
+            free(dropped);
+            keeper += offer(shrinker, draft) ? 1 : chunk;
+        }
+    }
+}
+
+/* A leak fills the heap in half the ops if its blocks are twice the size. */
+static bool double_sizes(struct shrinker *shrinker)
+{
+    bool *const none = kit_alloc(shrinker->best.count, sizeof *none);
+    const struct draft draft = draft_without(&shrinker->best, none);
+    free(none);
+    for (size_t i = 0; i < draft.count; i++)
+        draft.requests[i].size *= 2;
+    return offer(shrinker, draft);
+}
+
+/* Small round sizes are easier to follow on paper, and may let more ops go. */
+static void simplify_sizes(struct shrinker *shrinker)
+{
+    const struct draft *const best = &shrinker->best;
+    for (size_t i = 0; i < best->count; i++) {
+        for (uint64_t size = 8; size < best->requests[i].size; size *= 4) {
+            const uint64_t old_size = best->requests[i].size;
+            best->requests[i].size = size;
+            if (!still_fails(shrinker, best))
+                best->requests[i].size = old_size;
+        }
+    }
+}
+
+struct trace shrink_trace(const struct options *options, const struct result *failed,
+                          const char *path, bool *gave_up)
+{
+    const struct failure *const failure = &failed->failure;
+    struct shrinker shrinker = {options, failed, path, draft_of(failed->trace),
+                                kit_now() + BUDGET_SECONDS};
+    const struct draft *const best = &shrinker.best;
+    try_dropping(&shrinker, BY_OP, (struct range){failure->position.op + 1, SIZE_MAX},
+                 (struct range){0});
+    for (size_t before = SIZE_MAX; best->count < before;) {
+        before = best->count;
+        merge_neighbours(&shrinker);
+        for (int i = 0; i < 4 && failure->kind == FAIL_EXHAUSTED && double_sizes(&shrinker); i++)
+            continue;
+        drop_ever_smaller_chunks(&shrinker);
+        if (best->count > FEW_OPS)
+            continue;
+        drop_pairs(&shrinker, BY_BLOCK);
+        simplify_sizes(&shrinker);
+        drop_chunks(&shrinker, BY_OP, 1);
+    }
+    *gave_up = is_out_of_time(&shrinker);
+    const struct trace trace = trace_of(&shrinker, best);
+    free(best->requests);
+    return trace;
+}

@@ -1,0 +1,217 @@
+#include "isolate.h"
+
+#include <errno.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "driver/support/kit.h"
+
+enum {
+    TICK_MS = 10,
+    GRACE_MS = 1000,    /* for a stuck child to note where it is */
+    HANDLER_FRAMES = 2, /* the handler and the kernel's trampoline */
+    STACK_SIZE = 8 << 20,
+    STACK_SLACK = 1 << 20,
+};
+
+/* What the child leaves for its parent. */
+struct last_words {
+    bool finished; /* An exit status cannot say this, since an allocator may call exit(0). */
+    struct ending ending;
+};
+
+static struct last_words *last_words;
+static uintptr_t stack_top;
+
+/* ---- In the child ---- */
+
+static void note_frames(int skipped)
+{
+    void *frames[MAX_FRAMES];
+    const int count = backtrace(frames, MAX_FRAMES);
+    for (int i = skipped; i < count; i++)
+        last_words->ending.frames[i - skipped] = frames[i];
+}
+
+static void on_exit_call(void)
+{
+    note_frames(0);
+}
+
+/* Flattened, so that the frames to skip are the same at every level of optimisation. */
+__attribute__((flatten)) static void on_signal(int signal_number, siginfo_t *info, void *context)
+{
+    struct ending *const ending = &last_words->ending;
+    const ucontext_t *const machine = context;
+    const bool is_memory_fault = signal_number == SIGSEGV || signal_number == SIGBUS;
+    ending->has_address =
+        is_memory_fault && (info->si_code == SEGV_MAPERR || info->si_code == SEGV_ACCERR);
+    ending->address = (uintptr_t)info->si_addr;
+    ending->overflowed_stack =
+        ending->has_address && stack_top - ending->address < STACK_SIZE + STACK_SLACK;
+    memcpy(ending->registers, &machine->uc_mcontext,
+           sizeof ending->registers < sizeof machine->uc_mcontext ? sizeof ending->registers
+                                                                  : sizeof machine->uc_mcontext);
+    ending->first_frame_is_exact = true;
+    note_frames(HANDLER_FRAMES);
+    raise(signal_number); /* The handler is one-shot, so this one kills. */
+}
+
+static void catch_signals(void)
+{
+    static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGALRM};
+    static char spare_stack[1 << 17]; /* The usual one may be what overflowed. */
+    const stack_t stack = {.ss_sp = spare_stack, .ss_size = sizeof spare_stack};
+    const struct sigaction action = {.sa_sigaction = on_signal,
+                                     .sa_flags = (int)(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND)};
+    sigaltstack(&stack, NULL);
+    for (size_t i = 0; i < KIT_COUNT(signals); i++)
+        sigaction(signals[i], &action, NULL);
+}
+
+static void lower_limit(int resource, rlim_t most)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur > most) {
+        limit.rlim_cur = most;
+        setrlimit(resource, &limit);
+    }
+}
+
+_Noreturn static void be_child(const struct job *job, int output)
+{
+    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    setvbuf(stdout, NULL, _IONBF, 0); /* A crash must not swallow the last printf. */
+    lower_limit(RLIMIT_CORE, 0);
+    lower_limit(RLIMIT_STACK, STACK_SIZE);
+    lower_limit(RLIMIT_CPU, (rlim_t)job->limits.total + 5); /* in case the parent is killed */
+    stack_top = (uintptr_t)__builtin_frame_address(0);
+    catch_signals();
+    atexit(on_exit_call);
+    job->run(job->context);
+    last_words->finished = true;
+    _exit(0);
+}
+
+/* ---- In the parent ---- */
+
+static void keep_output(struct captured *output, const char *bytes, size_t length)
+{
+    const size_t head_length = strlen(output->head);
+    const size_t to_head = length < OUTPUT_CAP - head_length ? length : OUTPUT_CAP - head_length;
+    memcpy(output->head + head_length, bytes, to_head);
+
+    const size_t to_tail = length - to_head;
+    const size_t tail_length = strlen(output->tail);
+    const size_t kept = tail_length < OUTPUT_CAP - to_tail ? tail_length : OUTPUT_CAP - to_tail;
+    memmove(output->tail, output->tail + tail_length - kept, kept);
+    memcpy(output->tail + kept, bytes + to_head, to_tail);
+    output->total += length;
+}
+
+/* Waits up to a tick for output. Returns false once the child has gone. */
+static bool listen_to(int pipe_end, struct captured *output)
+{
+    struct pollfd waiting = {.fd = pipe_end, .events = POLLIN};
+    if (poll(&waiting, 1, TICK_MS) <= 0)
+        return true;
+    char bytes[OUTPUT_CAP];
+    const ssize_t length = read(pipe_end, bytes, sizeof bytes);
+    for (ssize_t i = 0; i < length; i++)
+        if (bytes[i] == '\0')
+            bytes[i] = '?';
+    if (length > 0)
+        keep_output(output, bytes, (size_t)length);
+    return length > 0;
+}
+
+static bool is_same_call(struct position one, struct position other)
+{
+    return one.stage != STAGE_DRIVER && one.stage != STAGE_END && one.stage == other.stage &&
+           one.op == other.op && one.run == other.run;
+}
+
+/* Returns when the child has gone or has broken a time limit, and says which. */
+static struct ending watch(const struct job *job, int pipe_end, struct captured *output)
+{
+    struct position before = *job->position;
+    double total = 0, in_call = 0, then = kit_now();
+    while (listen_to(pipe_end, output)) {
+        /* A long gap means that we were suspended, which is not the allocator's fault. */
+        const double now = kit_now();
+        const double elapsed = fmin(now - then, 2e-3 * TICK_MS);
+        const struct position position = *job->position;
+        total += elapsed;
+        in_call = is_same_call(position, before) ? in_call + elapsed : 0;
+        if (in_call > job->limits.one_call || (total > job->limits.total && in_call > total / 2))
+            return (struct ending){.how = ENDED_STUCK, .seconds = in_call};
+        if (total > job->limits.total)
+            return (struct ending){.how = ENDED_TOO_SLOW, .seconds = job->limits.total};
+        before = position;
+        then = now;
+    }
+    return (struct ending){.how = ENDED_WELL};
+}
+
+static void stop(pid_t child, int pipe_end, struct captured *output)
+{
+    kill(child, SIGALRM);
+    const double deadline = kit_now() + 1e-3 * GRACE_MS;
+    while (listen_to(pipe_end, output) && kit_now() < deadline)
+        continue;
+    kill(child, SIGKILL);
+}
+
+static void prepare(void)
+{
+    if (!last_words) {
+        void *frame;
+        backtrace(&frame, 1); /* The first call loads a library, which a handler must not do. */
+        last_words = kit_alloc_shared(sizeof *last_words);
+        signal(SIGCHLD, SIG_DFL); /* If it was inherited as ignored, waitpid has no status. */
+    }
+    memset(last_words, 0, sizeof *last_words);
+    fflush(NULL);
+}
+
+struct ending isolate_run(const struct job *job, struct captured *output)
+{
+    int ends[2];
+    prepare();
+    memset(output, 0, sizeof *output);
+    const pid_t child = pipe(ends) == 0 ? fork() : -1;
+    if (child < 0)
+        kit_fatal("cannot start a process for the allocator: %s", strerror(errno));
+    close(ends[child == 0 ? 0 : 1]);
+    if (child == 0)
+        be_child(job, ends[1]);
+
+    const struct ending watched = watch(job, ends[0], output);
+    if (watched.how != ENDED_WELL)
+        stop(child, ends[0], output);
+    close(ends[0]);
+    int status = 0;
+    waitpid(child, &status, 0);
+    if (last_words->finished)
+        return (struct ending){.how = ENDED_WELL};
+
+    struct ending ending = last_words->ending;
+    ending.how = WIFSIGNALED(status) ? ENDED_BY_SIGNAL : ENDED_BY_EXIT;
+    ending.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
+    if (watched.how != ENDED_WELL) {
+        ending.how = watched.how;
+        ending.seconds = watched.seconds;
+    }
+    return ending;
+}

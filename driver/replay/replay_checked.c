@@ -1,0 +1,282 @@
+/* The checked replay. Each check returns false after writing what it saw to the log. */
+#include <string.h>
+
+#include "driver/support/kit.h"
+#include "replay.h"
+#include "shadow.h"
+
+enum { LEAST_CANARY_COPY = 4 };
+
+struct run {
+    const struct replay_plan *plan;
+    const struct subject *subject;
+    struct subject_facts facts;
+    struct replay_log *log;
+    struct shadow shadow;
+    size_t alignment;
+    bool is_first;
+    int healthy_verdict; /* what the checker says of a sound heap */
+};
+
+__attribute__((noinline)) void replay_pause(void)
+{
+    __asm__ volatile(""); /* Keeps the compiler from dropping the call. */
+}
+
+static void enter_allocator(const struct run *run, enum stage stage)
+{
+    const struct position pause = run->plan->pause;
+    volatile struct position *const position = &run->log->position;
+    run->log->heap.refused = 0;
+    position->stage = stage;
+    if (pause.run == position->run && pause.op == position->op && pause.stage == stage)
+        replay_pause();
+}
+
+static void leave_allocator(const struct run *run)
+{
+    run->log->failure.position = run->log->position;
+    run->log->position.stage = STAGE_DRIVER;
+}
+
+static bool fail(const struct run *run, enum failure_kind kind, struct block block)
+{
+    run->log->failure.kind = kind;
+    run->log->failure.block = block;
+    return false;
+}
+
+static bool fail_at_byte(const struct run *run, enum failure_kind kind, struct block block,
+                         size_t offset, unsigned char expected)
+{
+    run->log->failure.offset = offset;
+    run->log->failure.expected = expected;
+    run->log->failure.found = ((const unsigned char *)block.address)[offset];
+    return fail(run, kind, block);
+}
+
+/* ---- Checks ---- */
+
+static bool check_bytes(const struct run *run, enum failure_kind kind, struct block block,
+                        size_t from, size_t to)
+{
+    if (run->plan->leave_payloads_alone)
+        return true;
+    const size_t wrong = shadow_compare(&run->shadow, block, from, to);
+    return wrong == to ||
+           fail_at_byte(run, kind, block, wrong, shadow_expected(&run->shadow, block, wrong));
+}
+
+/* Checks a block before it goes back to the allocator, or when the run ends. */
+static bool check_untouched(const struct run *run, struct block block, size_t from)
+{
+    shadow_unseal(block);
+    return check_bytes(run, FAIL_PAYLOAD_CHANGED, block, from, block.size);
+}
+
+static bool check_placement(const struct run *run, struct block block)
+{
+    const struct heap_status *const heap = &run->log->heap;
+    const size_t offset = block.address - heap->start;
+    if (block.size == 0)
+        return true;
+    if (block.address == 0 || (heap->refused && offset > heap->size))
+        return fail(run, heap->refused ? FAIL_EXHAUSTED : FAIL_NULL, block);
+    if (offset > heap->size || block.size > heap->size - offset)
+        return fail(run, FAIL_OUTSIDE_HEAP, block);
+    if (block.address % run->alignment != 0)
+        return fail(run, FAIL_MISALIGNED, block);
+    return shadow_claim(&run->shadow, block) || fail(run, FAIL_OVERLAP, block);
+}
+
+static bool check_zeroed(const struct run *run, struct block block)
+{
+    const size_t zeros = kit_count_leading((const void *)block.address, block.size, 0);
+    return zeros == block.size || fail_at_byte(run, FAIL_CALLOC_NOT_ZERO, block, zeros, 0);
+}
+
+/* A read just past brk does not fault, but a copy that makes one brings the canary along. */
+static bool check_copy_length(const struct run *run, struct block old, struct block block)
+{
+    const size_t to_brk = run->log->heap.start + run->log->heap.size - old.address;
+    if (old.size == 0 || to_brk + LEAST_CANARY_COPY > block.size ||
+        !memlib_is_canary((const char *)block.address + to_brk, LEAST_CANARY_COPY))
+        return true;
+    return fail(run, FAIL_REALLOC_READ_PAST_BRK, block);
+}
+
+static bool check_canary(const struct run *run)
+{
+    return memlib_canary_intact() || fail(run, FAIL_WROTE_PAST_BRK, (struct block){0});
+}
+
+static bool check_watched_byte(const struct run *run)
+{
+    const struct failure *const watched = run->plan->watched;
+    if (!watched || watched->position.run != run->log->position.run)
+        return true;
+    const struct block block = run->log->blocks[run->plan->trace->ops[watched->block.op].slot];
+    if (block.born_op != watched->block.born_op || watched->offset >= block.size)
+        return true;
+    shadow_unseal(block);
+    return check_bytes(run, FAIL_PAYLOAD_CHANGED, block, watched->offset, watched->offset + 1);
+}
+
+/* Checkers disagree on whether 0 is good, so an int is held to what it said of the new heap. */
+static bool consult_checker(struct run *run, uint32_t line)
+{
+    if (!run->plan->call_checker || !run->subject->check || !run->is_first)
+        return true;
+    enter_allocator(run, line == 0 ? STAGE_INIT_CHECKER : STAGE_CHECKER);
+    run->log->failure.checker_result = run->subject->check((int)line);
+    leave_allocator(run);
+    const int verdict = run->log->failure.checker_result != 0;
+    if (line == 0)
+        run->healthy_verdict = run->facts.checker_is_bool || verdict;
+    return verdict == run->healthy_verdict || fail(run, FAIL_CHECKER, (struct block){0});
+}
+
+/* ---- Ops ---- */
+
+static void adopt(const struct run *run, struct block *slot, struct block block, size_t kept)
+{
+    if (!run->plan->leave_payloads_alone)
+        shadow_fill(&run->shadow, block, kept);
+    shadow_seal(block);
+    *slot = block;
+}
+
+static void disown(const struct run *run, struct block *slot)
+{
+    shadow_unclaim(&run->shadow, *slot);
+    run->log->failure.argument = *slot;
+    *slot = (struct block){0};
+}
+
+static bool replay_alloc(const struct run *run, struct block *slot, struct block block)
+{
+    const struct subject *const subject = run->subject;
+    const bool uses_calloc = !run->is_first && subject->allocate_zeroed && block.size > 0;
+    const size_t unit = replay_calloc_unit(block.size);
+    run->log->failure.used_calloc = uses_calloc;
+    enter_allocator(run, STAGE_OP);
+    block.address = (uintptr_t)(uses_calloc ? subject->allocate_zeroed(block.size / unit, unit)
+                                            : subject->allocate(block.size));
+    leave_allocator(run);
+    if (!check_placement(run, block) || (uses_calloc && !check_zeroed(run, block)))
+        return false;
+    adopt(run, slot, block, 0);
+    return true;
+}
+
+static bool replay_free(const struct run *run, struct block *slot)
+{
+    const struct block old = *slot;
+    disown(run, slot);
+    if (!check_untouched(run, old, 0))
+        return false;
+    enter_allocator(run, STAGE_OP);
+    run->subject->release((void *)old.address);
+    leave_allocator(run);
+    return true;
+}
+
+static bool replay_realloc(const struct run *run, struct block *slot, struct block block)
+{
+    const struct block old = *slot;
+    const size_t kept = old.size < block.size ? old.size : block.size;
+    disown(run, slot);
+    if (!check_untouched(run, old, kept)) /* The bytes that it keeps are checked afterwards. */
+        return false;
+    enter_allocator(run, STAGE_OP);
+    block.address = (uintptr_t)run->subject->resize((void *)old.address, block.size);
+    leave_allocator(run);
+    if (block.size == 0) /* The classic handout does not say what this returns. */
+        return !block.address || !old.address || run->facts.edition == SUBJECT_CLASSIC ||
+               fail(run, FAIL_REALLOC_ZERO, block);
+    if (old.size > 0)
+        block.born_op = old.born_op;
+    if (!check_placement(run, block) || !check_bytes(run, FAIL_REALLOC_LOST_DATA, block, 0, kept) ||
+        !check_copy_length(run, old, block))
+        return false;
+    adopt(run, slot, block, kept);
+    return true;
+}
+
+static bool replay_op(struct run *run, size_t index)
+{
+    struct replay_log *const log = run->log;
+    const struct op op = run->plan->trace->ops[index];
+    const struct block wanted = {
+        .size = op.size, .op = (uint32_t)index, .born_op = (uint32_t)index};
+    struct block *const slot = &log->blocks[op.slot];
+    log->position.op = index;
+    log->failure.position = (struct position){index, log->position.run, STAGE_OP};
+    const bool passed = op.kind == OP_ALLOC  ? replay_alloc(run, slot, wanted)
+                        : op.kind == OP_FREE ? replay_free(run, slot)
+                                             : replay_realloc(run, slot, wanted);
+    if (!passed)
+        return false;
+    if (run->plan->history && run->is_first)
+        run->plan->history[log->history_length++] =
+            (struct step){slot->address - log->heap.start, log->heap.size};
+    return check_canary(run) && check_watched_byte(run) &&
+           consult_checker(run, run->plan->trace->origins[index].line);
+}
+
+/* ---- Runs ---- */
+
+static bool replay_init(struct run *run)
+{
+    enter_allocator(run, STAGE_INIT);
+    const int succeeded = run->subject->init();
+    leave_allocator(run);
+    if (!succeeded)
+        return fail(run, FAIL_INIT, (struct block){0});
+    return check_canary(run) && consult_checker(run, 0);
+}
+
+static bool check_leftovers(const struct run *run)
+{
+    const struct trace *const trace = run->plan->trace;
+    run->log->position.stage = STAGE_END;
+    run->log->failure.position = run->log->position;
+    for (size_t i = 0; i < trace->leftover_count; i++) {
+        struct block *const slot = &run->log->blocks[trace->leftovers[i]];
+        if (!check_untouched(run, *slot, 0))
+            return false;
+        *slot = (struct block){0};
+    }
+    return true;
+}
+
+static bool replay_once(const struct replay_plan *plan, struct replay_log *log, unsigned number)
+{
+    struct run run = {.plan = plan,
+                      .subject = plan->subject,
+                      .facts = plan->subject->facts(),
+                      .log = log,
+                      .shadow = shadow_open(&log->heap, number > 1),
+                      .alignment = subject_alignment(plan->subject),
+                      .is_first = number == 1};
+    memlib_guard(plan->zero_fresh_memory ? 0 : replay_junk(number));
+    log->position = (struct position){.run = number};
+    bool passed = replay_init(&run);
+    for (size_t i = 0; passed && i < plan->trace->count; i++)
+        passed = replay_op(&run, i);
+    passed = passed && check_leftovers(&run);
+    shadow_close(&run.shadow);
+    return passed;
+}
+
+void replay_checked(const struct replay_plan *plan, struct replay_log *log)
+{
+    memlib_open(plan->heap_limit, subject_heap_address(plan->subject), &log->heap);
+    if (!plan->skip_first_run && !replay_once(plan, log, 1))
+        return;
+    log->heap_size = log->heap.size;
+    log->searches = plan->subject->facts().searches;
+    log->examined = plan->subject->facts().examined;
+    if (!plan->stop_after_first_run)
+        replay_once(plan, log, 2);
+}

@@ -1,0 +1,131 @@
+/* The timed replay: the same bare loop for every allocator, with payloads untouched. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/support/kit.h"
+#include "memlib.h"
+#include "replay.h"
+
+enum {
+    LEAST_OPS_A_SAMPLE = 2000, /* A shorter trace is averaged, to see below the clock's tick. */
+    LEAST_SAMPLES = 3,
+    PATIENCE = 4, /* A slow allocator stops short of LEAST_SAMPLES at this many times the budget. */
+};
+
+struct timer {
+    const struct replay_plan *plan;
+    struct replay_log *log;
+    void **payloads; /* by slot */
+    bool simulated;  /* the allocator lives on the simulated heap */
+};
+
+/*
+ * Returns false if the allocator gave NULL, since timing the rest would reward that. The one store
+ * to `position` is what lets the parent place a crash or a hang.
+ */
+__attribute__((noinline, aligned(64))) static bool run_ops(const struct timer *timer, size_t from,
+                                                           size_t to)
+{
+    const struct subject subject = *timer->plan->subject;
+    const struct op *const ops = timer->plan->trace->ops;
+    volatile struct position *const position = &timer->log->position;
+    void **const payloads = timer->payloads;
+    for (size_t i = from; i < to; i++) {
+        const struct op op = ops[i];
+        position->op = i;
+        if (op.kind == OP_FREE) {
+            subject.release(payloads[op.slot]);
+            continue;
+        }
+        void *const payload = __builtin_expect(op.kind == OP_ALLOC, 1)
+                                  ? subject.allocate(op.size)
+                                  : subject.resize(payloads[op.slot], op.size);
+        if (__builtin_expect(!payload, 0) && op.size > 0)
+            return false;
+        payloads[op.slot] = payload;
+    }
+    return true;
+}
+
+static bool fail(const struct timer *timer, enum failure_kind kind)
+{
+    timer->log->failure.kind = kind;
+    timer->log->failure.position = timer->log->position;
+    return false;
+}
+
+static bool run_trace(const struct timer *timer)
+{
+    const struct position pause = timer->plan->pause;
+    const size_t count = timer->plan->trace->count;
+    volatile struct position *const position = &timer->log->position;
+    const bool pauses = pause.run == position->run;
+    position->stage = STAGE_INIT;
+    if (pauses && pause.stage == STAGE_INIT)
+        replay_pause();
+    if (!timer->plan->subject->init())
+        return fail(timer, FAIL_INIT);
+    position->stage = STAGE_OP;
+    bool passed = run_ops(timer, 0, pauses ? pause.op : count);
+    if (passed && pauses) {
+        replay_pause();
+        passed = run_ops(timer, pause.op, count);
+    }
+    return passed || fail(timer, timer->log->heap.refused ? FAIL_EXHAUSTED : FAIL_NULL);
+}
+
+/* Returns the seconds that one replay took, or NAN if it failed. */
+static double time_once(const struct timer *timer)
+{
+    const struct trace *const trace = timer->plan->trace;
+    memset(timer->payloads, 0, trace->slots * sizeof *timer->payloads);
+    if (timer->simulated)
+        mem_reset_brk();
+    timer->log->position = (struct position){.run = timer->log->position.run + 1};
+
+    const double start = kit_now();
+    const bool passed = run_trace(timer);
+    const double secs = kit_now() - start;
+
+    timer->log->position.stage = STAGE_DRIVER;
+    for (size_t i = 0; passed && !timer->simulated && i < trace->leftover_count; i++)
+        timer->plan->subject->release(timer->payloads[trace->leftovers[i]]);
+    return passed ? secs : NAN;
+}
+
+static double take_sample(const struct timer *timer)
+{
+    const size_t replays = 1 + LEAST_OPS_A_SAMPLE / timer->plan->trace->count;
+    double total = 0;
+    for (size_t i = 0; i < replays && !isnan(total); i++)
+        total += time_once(timer);
+    return total / (double)replays;
+}
+
+static bool wants_more(const struct timer *timer, unsigned samples, double elapsed)
+{
+    const struct replay_plan *const plan = timer->plan;
+    if (plan->pause.run > 0)
+        return timer->log->position.run < plan->pause.run;
+    if (!timer->simulated && samples < 2) /* Its first replay takes page faults. */
+        return true;
+    return elapsed < plan->seconds * (samples < LEAST_SAMPLES ? PATIENCE : 1);
+}
+
+void replay_timed(const struct replay_plan *plan, struct replay_log *log)
+{
+    const struct timer timer = {plan, log, kit_alloc(plan->trace->slots, sizeof(void *)),
+                                plan->subject->facts().source != NULL};
+    if (timer.simulated) {
+        memlib_open(plan->heap_limit, subject_heap_address(plan->subject), &log->heap);
+        memlib_prefault(plan->heap_size);
+    }
+    const double start = kit_now();
+    unsigned samples = 0;
+    log->secs = INFINITY;
+    do
+        log->secs = fmin(log->secs, take_sample(&timer));
+    while (log->failure.kind == FAIL_NONE && wants_more(&timer, ++samples, kit_now() - start));
+    free(timer.payloads);
+}

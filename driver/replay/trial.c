@@ -1,0 +1,137 @@
+#include "trial.h"
+
+#include <signal.h>
+
+#include "driver/support/kit.h"
+
+struct trial {
+    enum trial_kind kind;
+    const struct replay_plan *plan;
+    struct replay_log *log;
+};
+
+#ifdef MM_SANITIZE
+/* Have the sanitizers abort, so that their findings are placed like any other crash. */
+const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+    return "abort_on_error=1:detect_leaks=0:handle_segv=0:print_legend=0";
+}
+
+const char *__ubsan_default_options(void);
+const char *__ubsan_default_options(void)
+{
+    return "abort_on_error=1";
+}
+#endif
+
+static size_t log_size(const struct trace *trace)
+{
+    return sizeof(struct replay_log) + trace->slots * sizeof(struct block);
+}
+
+static void replay(void *context)
+{
+    const struct trial *const trial = context;
+    (trial->kind == TRIAL_CHECKED ? replay_checked : replay_timed)(trial->plan, trial->log);
+}
+
+static enum failure_kind kind_of(const struct ending *ending)
+{
+    if (ending->how == ENDED_BY_SIGNAL)
+        return ending->code == SIGABRT    ? FAIL_ABORT
+               : ending->overflowed_stack ? FAIL_STACK_OVERFLOW
+                                          : FAIL_CRASH;
+    return ending->how == ENDED_BY_EXIT ? FAIL_EXIT
+           : ending->how == ENDED_STUCK ? FAIL_STUCK
+                                        : FAIL_TOO_SLOW;
+}
+
+uintptr_t trial_bad_address(const struct failure *failure)
+{
+    if (failure->kind == FAIL_WROTE_PAST_BRK)
+        return failure->heap.trampled;
+    if (failure->kind == FAIL_CRASH)
+        return failure->ending.has_address ? failure->ending.address : 0;
+    return failure->block.address;
+}
+
+/* The bytes between a live block and the range [start, end): 0 only if they share one. */
+static uintptr_t distance(struct block block, uintptr_t start, uintptr_t end)
+{
+    const uintptr_t block_end = block.address + block.size;
+    return block.address >= end ? block.address - end + 1
+           : start >= block_end ? start - block_end + 1
+                                : 0;
+}
+
+static void survey_live_blocks(const struct trial *trial, struct failure *failure)
+{
+    const uintptr_t start = trial_bad_address(failure);
+    const uintptr_t end = start + (failure->block.size ? failure->block.size : 1);
+    struct block nearest = {0};
+    for (uint32_t slot = 0; slot < trial->plan->trace->slots; slot++) {
+        const struct block block = trial->log->blocks[slot];
+        if (block.size > 0 &&
+            (nearest.size == 0 || distance(block, start, end) < distance(nearest, start, end)))
+            nearest = block;
+        failure->live_bytes += block.size;
+    }
+    failure->other = nearest;
+    if (trial->plan->trace->ops[failure->position.op].kind == OP_REALLOC)
+        failure->live_bytes += failure->argument.size;
+}
+
+static struct failure gather_failure(const struct trial *trial, const struct ending *ending)
+{
+    struct failure failure = trial->log->failure;
+    if (ending->how != ENDED_WELL) {
+        failure.kind = kind_of(ending);
+        failure.position = trial->log->position;
+        failure.ending = *ending;
+    }
+    failure.timed = trial->kind == TRIAL_TIMED;
+    failure.heap = trial->log->heap;
+    if (failure.position.op >= trial->plan->trace->count) /* A wild write reached the log. */
+        failure.position.op = 0;
+    if (failure.kind != FAIL_NONE)
+        survey_live_blocks(trial, &failure);
+    return failure;
+}
+
+static void conclude(const struct trial *trial, const struct ending *ending, struct result *result)
+{
+    const struct replay_log *const log = trial->log;
+    /* Before the first run starts, an exit can only be the driver's own. */
+    if (ending->how == ENDED_BY_EXIT && log->position.run == 0)
+        kit_fatal("%s: %s", trial->plan->trace->path, result->output.head);
+    result->trace = trial->plan->trace;
+    result->failure = gather_failure(trial, ending);
+    result->heap_size = log->heap_size;
+    result->secs = log->secs;
+    result->searches = log->searches;
+    result->examined = log->examined;
+    result->history = trial->plan->history;
+    result->history_length = log->history_length;
+    kit_free_shared(trial->log, log_size(result->trace));
+}
+
+struct result trial_run(enum trial_kind kind, const struct replay_plan *plan,
+                        struct time_limits limits)
+{
+    struct trial trial = {kind, plan, kit_alloc_shared(log_size(plan->trace))};
+    const struct job job = {replay, &trial, &trial.log->position, limits};
+    struct result result = {0};
+    const struct ending ending = isolate_run(&job, &result.output);
+    conclude(&trial, &ending, &result);
+    return result;
+}
+
+struct result trial_run_here(enum trial_kind kind, const struct replay_plan *plan)
+{
+    struct trial trial = {kind, plan, kit_alloc_shared(log_size(plan->trace))};
+    struct result result = {0};
+    replay(&trial);
+    conclude(&trial, &(struct ending){.how = ENDED_WELL}, &result);
+    return result;
+}

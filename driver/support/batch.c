@@ -1,0 +1,66 @@
+#include "batch.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "kit.h"
+
+static void start(struct batch_job *job)
+{
+    job->spool = tmpfile();
+    if (!job->spool)
+        kit_fatal("cannot make a temporary file: %s", strerror(errno));
+    job->child = process_start(&job->command, fileno(job->spool), fileno(job->spool));
+}
+
+static void finish_any(struct batch_job jobs[], size_t count)
+{
+    siginfo_t ended = {0};
+    waitid(P_ALL, 0, &ended, WEXITED | WNOWAIT);
+    for (struct batch_job *job = jobs; job < jobs + count; job++) {
+        if (!job->spool || job->child != ended.si_pid)
+            continue;
+        job->status = process_wait(job->child);
+        rewind(job->spool);
+        job->output = process_read_all(job->spool);
+        job->spool = NULL;
+    }
+}
+
+void batch_run(struct batch_job jobs[], size_t count, const char *label)
+{
+    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += jobs[i].command.count > 0;
+    if (total > 0)
+        fprintf(stderr, "%s %zu ", label, total);
+    long running = 0;
+    for (size_t next = 0, done = 0; done < total; done++, running--) {
+        for (; next < count && (running == 0 || running < cores); next++) {
+            if (jobs[next].command.count > 0) {
+                start(&jobs[next]);
+                running++;
+            }
+        }
+        finish_any(jobs, count);
+        fputs(done + 1 == total ? ".\n" : ".", stderr);
+    }
+}
+
+struct command batch_make(char *target, char *setting)
+{
+    const char *const make = getenv("KIT_MAKE");
+    struct command command = {0};
+    process_add_word(&command, make ? make : "make");
+    process_add_words(&command, (char *[]){"-s", "--no-print-directory", target, setting, NULL});
+    return command;
+}
+
+struct command batch_make_driver(const char *path)
+{
+    return batch_make("mdriver", kit_format("OUTPUT=%s", path));
+}

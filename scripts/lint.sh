@@ -1,0 +1,39 @@
+#!/bin/sh
+# Usage: lint.sh FILE...   (through `make lint`)
+# Formatting, the compiler with strict warnings as errors, and clang-tidy.
+set -e
+
+common="-std=gnu11 -D_GNU_SOURCE -I."
+strict="-O2 -Werror -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
+    -Wcast-qual -Wformat=2 -Wundef -Wvla"
+
+# adapter.c compiles only around an allocator, with the macros that build-mm.sh would give it.
+adapter='-DMM_SOURCE="mm.c" -DMM_SOURCE_NAME="mm.c" -DMM_EDITION=2002 -DMM_ALIGNMENT=0
+    -DMM_SHORT_POINTERS=0 -DMM_HAS_POLICIES=1 -DMM_HAS_TEAM=1 -DMM_HAS_CALLOC=1
+    -DMM_CHECKER=mm_checkheap(subject_line) -DMM_CHECKER_NAME="mm_checkheap" -DMM_CHECKER_IS_BOOL=1'
+
+options_for() {
+    case $1 in
+    driver/subject/adapter.c) echo $adapter ;;
+    */planted.c) echo -DMM_EDITION=2002 ;;
+    */edition2013.c) echo -DDRIVER -DMM_EDITION=2013 -DMM_CHECKER_TYPE=void ;;
+    */edition2016.c) echo -DMM_EDITION=2016 -DMM_CHECKER_TYPE=bool ;;
+    esac
+}
+
+if [ "$1" = --one ]; then
+    file=$2
+    shift 2
+    set -- $common $(options_for "$file") "$@"
+    case $file in tests/*) ;; *) ${CC:-cc} $strict "$@" -c "$file" -o /dev/null ;; esac
+    findings=$(clang-tidy --quiet "$file" -- "$@" 2>&1) || { printf '%s\n' "$findings"; exit 1; }
+    exit
+fi
+
+clang-format --dry-run --Werror "$@"
+{
+    printf '%s\n' "$@" | grep '\.c$'
+    echo mm.c -DMM_TUNED -DALIGNMENT=16
+    echo mm.c -DLIST=implicit -DFIT=next -DLINKS=pointer -DFOOTERS=all -DPLACE=textbook
+} | xargs -L 1 -P "$(getconf _NPROCESSORS_ONLN)" sh scripts/lint.sh --one
+echo "lint: clean"

@@ -1,0 +1,40 @@
+# The Makefile's settings: each is checked, and then either honoured or refused.
+
+POLICY_FLAGS := $(shell sh scripts/policy.sh --names)
+BUILD_SETTINGS := CC AR CFLAGS CPPFLAGS LDFLAGS BITS SANITIZE
+
+# A user's text reaches the shell only through the environment, as KIT_NAME, so any character is safe.
+TEXT_SETTINGS := MM HANDOUT DIR ONLY OUT TRACES POLICIES SWEEP VIEW PEERS FLAGS PREFIX DESTDIR
+
+# These come from the command line only: names so short are too common in the environment.
+$(foreach s,$(POLICY_FLAGS) $(filter-out DESTDIR,$(TEXT_SETTINGS)) EDITION ALIGNMENT BITS SANITIZE, \
+	$(if $(filter environment,$(origin $s)),$(eval $s :=)))
+
+unexport $(TEXT_SETTINGS)
+expand_home = $(if $(filter ~/%,$(firstword $1)),$(subst ^~/,$(HOME)/,^$1),$1)
+$(foreach s,$(TEXT_SETTINGS),$(eval export KIT_$s := $$(call expand_home,$$(value $s))))
+
+# ---- Values ----
+
+one_of = $(if $(filter-out $2,$($1))$(word 2,$($1)),$(error $1=$($1) is not valid. $1 is one of: $2))
+$(call one_of,ALIGNMENT,8 16)
+$(call one_of,BITS,32 64)
+$(call one_of,EDITION,classic 2013 2016)
+$(call one_of,SANITIZE,0 1)
+
+CHOSEN_POLICY := $(foreach f,$(POLICY_FLAGS),$(if $($f),'$f=$($f)'))
+POLICY_ERROR := $(shell sh scripts/policy.sh $(CHOSEN_POLICY) 2>&1 >/dev/null)
+$(if $(POLICY_ERROR),$(error $(POLICY_ERROR)))
+
+# ---- Names ----
+
+GOALS := $(or $(MAKECMDGOALS),all)
+GIVEN := $(foreach v,$(.VARIABLES),$(if $(filter command,$(origin $v)),$(if $(value $v),$v)))
+TAKEN = $(sort $(foreach g,$(GOALS),$(TAKES_$g)))
+IDLE = $(filter-out $(TAKEN) SHELL,$(GIVEN))
+IDLE_MESSAGE = make $(GOALS) would ignore $(IDLE). \
+	$(if $(TAKEN),Its settings are in capitals: $(TAKEN),It has no settings.)
+
+# A make that was called by another also inherits that one's variables, so it only warns.
+refuse_idle_settings = $(if $(and $(IDLE),$(filter-out build/% clean,$(GOALS))), \
+	$(if $(filter 0,$(MAKELEVEL)),$(error $(IDLE_MESSAGE)),$(warning $(IDLE_MESSAGE))))

@@ -1,0 +1,82 @@
+/* mmtrace: makes traces, from a seeded pattern or from a real program. */
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/support/kit.h"
+#include "driver/support/text.h"
+#include "driver/trace/trace.h"
+#include "generate.h"
+#include "record.h"
+
+struct arguments {
+    const char *output;
+    struct recipe recipe;
+    uint64_t most_ops;
+    char **words; /* what is left after the options */
+};
+
+_Noreturn static void exit_with_usage(int status)
+{
+    FILE *const out = status == 0 ? stdout : stderr;
+    fputs("Usage: mmtrace record -o FILE [--max-ops N] -- COMMAND...\n"
+          "       mmtrace generate PATTERN [-o FILE] [--seed N] [--size SIZE] [--blocks BLOCKS] "
+          "[--ops N]\n\n"
+          "record runs a dynamically linked program and writes its calls to malloc as a trace.\n"
+          "generate writes a synthetic trace. Without --size, the seed chooses one. Patterns:\n",
+          out);
+    generate_list_patterns(out);
+    exit(status);
+}
+
+static const struct option record_options[] = {{"help", no_argument, NULL, 'h'},
+                                               {"max-ops", required_argument, NULL, 'm'},
+                                               {NULL, 0, NULL, 0}};
+
+static const struct option generate_options[] = {
+    {"help", no_argument, NULL, 'h'},       {"seed", required_argument, NULL, 'e'},
+    {"size", required_argument, NULL, 's'}, {"blocks", required_argument, NULL, 'b'},
+    {"ops", required_argument, NULL, 'n'},  {NULL, 0, NULL, 0}};
+
+static struct arguments parse(int argc, char *argv[], const char *letters,
+                              const struct option options[])
+{
+    struct arguments arguments = {.recipe.seed = 1, .most_ops = TRACE_MAX_OPS};
+    for (int option; (option = getopt_long(argc, argv, letters, options, NULL)) != -1;) {
+        if (option == 'o')
+            arguments.output = optarg;
+        else if (option == 'm')
+            arguments.most_ops = text_to_size("--max-ops", optarg, 1, TRACE_MAX_OPS);
+        else if (option == 'e')
+            arguments.recipe.seed = text_to_size("--seed", optarg, 0, UINT32_MAX);
+        else if (option == 's')
+            arguments.recipe.size = text_to_size("--size", optarg, 1, TRACE_MAX_PEAK / 16);
+        else if (option == 'b')
+            arguments.recipe.blocks = text_to_size("--blocks", optarg, 2, TRACE_MAX_OPS / 10);
+        else if (option == 'n')
+            arguments.recipe.ops = text_to_size("--ops", optarg, 1, TRACE_MAX_OPS / 2);
+        else
+            exit_with_usage(option == 'h' ? 0 : STATUS_BAD_INPUT);
+    }
+    arguments.words = argv + optind;
+    return arguments;
+}
+
+int main(int argc, char *argv[])
+{
+    const char *const verb = argc > 1 ? argv[1] : "";
+    if (strcmp(verb, "record") == 0) {
+        const struct arguments arguments = parse(argc - 1, argv + 1, "+ho:", record_options);
+        if (!arguments.output || !arguments.words[0])
+            kit_fatal(
+                "mmtrace: record needs a file and a command: mmtrace record -o FILE -- COMMAND...");
+        record_command(arguments.words, arguments.output, arguments.most_ops, argv[0]);
+    }
+    if (strcmp(verb, "generate") != 0)
+        exit_with_usage(!strcmp(verb, "-h") || !strcmp(verb, "--help") ? 0 : STATUS_BAD_INPUT);
+    const struct arguments arguments = parse(argc - 1, argv + 1, "ho:", generate_options);
+    if (!arguments.words[0] || arguments.words[1])
+        exit_with_usage(STATUS_BAD_INPUT);
+    generate_trace(arguments.words[0], arguments.recipe, arguments.output);
+    return 0;
+}
