@@ -1,26 +1,36 @@
 #!/bin/sh
 # Usage: make mmtrace && sh scripts/make-unseen.sh DIR
 # Writes the traces that docs/performance.md calls unseen. Never tune on them.
-# DIR/programs needs the programs named below; a missing one is passed over.
-mkdir -p "$1/patterns" "$1/programs" || exit 2
-out=$(cd "$1" && pwd)
+# DIR/programs is the first 24,000 ops of each program, and DIR/whole up to 3 million.
+mkdir -p "${1:?Usage: make-unseen.sh DIR}/patterns" "$1/programs" "$1/whole" || exit 2
+sets=$(cd "$1" && pwd)
 
 for pattern in coalesce random pinned grow; do
-    for seed in 101 102 103 104; do
-        ./mmtrace generate $pattern --seed $seed -o "$out/patterns/$pattern-$seed.rep"
+    for seed in 201 202 203 204; do
+        ./mmtrace generate $pattern --seed $seed -o "$sets/patterns/$pattern-$seed.rep"
     done
 done
 
-record() {
-    ./mmtrace record -o "$out/programs/${1##*/}.rep" --max-ops 200000 -- "$@" >/dev/null </dev/null
+. scripts/recording.sh
+
+record_all() {
+    record clang clang -cc1 -O2 -emit-llvm -o /dev/null -I"$kit" -isystem /usr/include \
+        -isystem "/usr/include/$(gcc -print-multiarch)" \
+        -isystem "$(clang -print-resource-dir)/include" "$kit/mm.c"
+    record cppcheck cppcheck -q "$kit/memlib.c" "$kit/mdriver.c" "$kit/tools/mmtrace/generate.c"
+    record gdb gdb -batch -nx -ex 'info types' -ex 'info functions' "$kit/mmtrace"
+    record ld ld -r -o /dev/null --whole-archive "$(gcc -print-file-name=libc.a)"
+    record xmllint xmllint --format text.xml
+    record vim vim -es -u NONE -i NONE -n -c '%s/\w\+/<&>/g' -c sort -c 'g/define/d' -c 'q!' text
+    record bash bash -c 'declare -A seen
+        while read -r first rest; do seen[_$first]+=${#rest}; done <text'
 }
 
-record clang -cc1 -O1 -emit-llvm -o /dev/null -I. -isystem /usr/include \
-    -isystem "/usr/include/$(gcc -print-multiarch)" -isystem "$(clang -print-resource-dir)/include" mm.c
-record node -e 'console.log(JSON.stringify(require("fs").readFileSync("mm.c", "utf8").split(" ").sort()))'
-record readelf --debug-dump=info mmtrace
-record ld -r -o /dev/null --whole-archive "$(gcc -print-file-name=libgcc.a)"
-record apt-cache show gcc
-record du -a /usr/include
-record dash -c 'while read -r line; do set -- $line; last="$last$#"; done <driver/diagnose/explain.c'
-record openssl list -providers -cipher-algorithms
+tr -cd 'a-zA-Z0-9 _\n' <text |
+    awk 'BEGIN { print "<text>" } { print "<line first=\"" $1 "\">" $0 "</line>" }
+        END { print "</text>" }' >text.xml
+
+out=$sets/programs ops=24000
+record_all
+out=$sets/whole ops=3000000
+record_all
