@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "composer.h"
+#include "dice.h"
 #include "driver/support/kit.h"
+#include "habits.h"
 
 struct generator {
     struct recipe recipe;
@@ -14,16 +16,12 @@ struct generator {
 
 static uint64_t between(struct generator *generator, uint64_t least, uint64_t most)
 {
-    const uint64_t roll = kit_random(&generator->recipe.seed), choices = most - least + 1;
-    return least + (choices ? roll % choices : roll);
+    return dice_between(&generator->recipe.seed, least, most);
 }
 
-/* As likely to fall in one doubling as in another, the way real requests are spread. */
 static uint64_t spread_between(struct generator *generator, uint64_t least, uint64_t most)
 {
-    const uint64_t doublings = (uint64_t)(63 - __builtin_clzll(most / least));
-    const uint64_t low = least << between(generator, 0, doublings ? doublings - 1 : 0);
-    return between(generator, low, 4 * low > most ? most : 2 * low);
+    return dice_spread(&generator->recipe.seed, least, most);
 }
 
 static bool wants_more(const struct generator *generator)
@@ -166,6 +164,49 @@ static void phases(struct generator *generator)
     }
 }
 
+/* The holes that fit are freed first, so a LIFO list has them behind all those that nearly do. */
+static void buried(struct generator *generator)
+{
+    const uint64_t size = generator->recipe.size, holes = generator->recipe.blocks / 2;
+    for (uint64_t place = 0; place < holes; place++) {
+        replace(generator, place, place < holes / 2 ? size : size - size / 64);
+        composer_alloc(&generator->out, size);
+    }
+    for (uint64_t place = 0; place < holes; place++)
+        drop(generator, place);
+    for (uint64_t place = 0; place < holes / 2; place++)
+        replace(generator, place, size);
+}
+
+static void play(struct generator *generator, struct habit habit)
+{
+    habit.blocks = generator->recipe.blocks;
+    habit.turns = generator->recipe.ops;
+    habit.end = 100;
+    habits_play(&(struct habits){{habit}, 1}, generator->recipe.seed, &generator->out);
+}
+
+static void shrink(struct generator *generator)
+{
+    const uint64_t size = generator->recipe.size, factor = spread_between(generator, 2, 64);
+    play(generator, (struct habit){KEEP_QUEUE, MAKE_SHRUNK, size, size, 50, .factor = factor});
+}
+
+static void survivors(struct generator *generator)
+{
+    const uint64_t size = generator->recipe.size, clump = between(generator, 1, 3);
+    play(generator, (struct habit){KEEP_PHASES, MAKE_PLAIN, size, 5 * size, .survivor_odds = 40,
+                                   .clump = clump});
+}
+
+/* Its habits go to stderr, since a trace has no place for them. */
+static void mixed(struct generator *generator)
+{
+    const struct habits habits = habits_choose(&generator->recipe);
+    habits_describe(stderr, &habits);
+    habits_play(&habits, generator->recipe.seed, &generator->out);
+}
+
 static const struct pattern {
     const char *name;
     void (*run)(struct generator *generator);
@@ -187,6 +228,13 @@ static const struct pattern {
     {"churn", churn, 64, 256, 2000, 20000, "replaces objects of a dozen sizes up to SIZE"},
     {"phases", phases, 1000, 4000, 3000, 20000,
      "fills and empties the heap, with a new size up to SIZE each time"},
+    {"buried", buried, 2000, 8000, 2000, 1,
+     "asks for SIZE when the holes that fit lie behind slightly smaller ones"},
+    {"shrink", shrink, 16, 1000, 5000, 20000, "asks for too much, then shrinks to SIZE or less"},
+    {"survivors", survivors, 16, 64, 8000, 64000,
+     "phases of SIZE, twice SIZE and so on, each leaving a few blocks behind"},
+    {"mixed", mixed, 128, 32768, 16000, 1,
+     "up to four habits chosen by the seed, with sizes up to SIZE"},
 };
 
 void generate_list_patterns(FILE *out)
