@@ -26,14 +26,13 @@ if [ "$1" = --one ]; then
     shift 2
     set -- $common $(options_for "$file") "$@"
     case $file in tests/*) ;; *) ${CC:-cc} $strict "$@" -c "$file" -o /dev/null ;; esac
-    findings=$(clang-tidy --quiet "$file" -- "$@" 2>&1) || { printf '%s\n' "$findings"; exit 1; }
+    findings=$(clang-tidy --quiet --header-filter='\.h$|tuned/' "$file" -- "$@" 2>&1) || { printf '%s\n' "$findings"; exit 1; }
     exit
 fi
 
 clang-format --dry-run --Werror "$@"
 {
-    printf '%s\n' "$@" | grep '\.c$'
-    echo mm.c -DMM_TUNED -DALIGNMENT=16
-    echo mm.c -DLIST=implicit -DFIT=next -DLINKS=pointer -DFOOTERS=all -DPLACE=textbook
+    printf '%s\n' "$@" | grep '\.c$' | sed 's,^tuned/.*,tuned/tuned.c,' | sort -u # Its parts compile as one.
+    echo mm.c -DLIST=implicit -DFIT=next -DLINKS=pointer -DFOOTERS=all -DPLACE=textbook -DDEBUG
 } | xargs -L 1 -P "$(getconf _NPROCESSORS_ONLN)" sh scripts/lint.sh --one
 echo "lint: clean"

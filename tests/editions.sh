@@ -84,7 +84,7 @@ classic_handout() {
     echo '#define ALIGNMENT 8' >config.h
     printf '%s\n' '#include <unistd.h>' 'void *mem_sbrk(int); void *mem_heap_lo(void), *mem_heap_hi(void);' >memlib.h
     printf '%s\n' '#include <stdio.h>' 'typedef struct { char *a, *b, *c, *d, *e; } team_t;' >mm.h
-    $CC -Wall -Werror -O2 -m32 -c mm.c && $CC -Wall -Werror -O2 -m32 -DMM_TUNED -c mm.c
+    $CC -Wall -Werror -O2 -m32 -c mm.c
 }
 if works $CC -m32; then
     check "a file with 4-byte pointers is told to use BITS=32, and passes there" short_pointers
@@ -94,7 +94,7 @@ else
 fi
 
 never_stale() {
-    mkdir "$T/copy" && cp -Rp Makefile ./*.[ch] driver scripts tools traces build "$T/copy" && cd "$T/copy" || return 1
+    mkdir "$T/copy" && cp -Rp Makefile ./*.[ch] driver scripts tools traces tuned build "$T/copy" && cd "$T/copy" || return 1
     for setting in FIT=best POLICY=tuned FIT=first ALIGNMENT=16 FIT=best; do
         make -s $setting && run 0 ./mdriver -c traces/tiny.rep
         says "$(echo $setting | sed 's/ALIGNMENT=/alignment /')"

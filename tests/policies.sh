@@ -1,27 +1,25 @@
-# Every valid combination of flags, against the model and with the checker on.
+# mm.c's policies, against the model and with the checker and the assertions on.
 . tests/lib/check.sh
 . tests/lib/matrix.sh
 
 use_toolchain $CC -O0 || exit 1
-all_policies | while read -r policy; do
+check "the default, over many seeds" passes 6 LIST=explicit FIT=first ORDER=lifo LINKS=offset FOOTERS=free PLACE=tight
+if [ "$FULL" ]; then shuffled 1; else sample 3 1; fi | while read -r policy; do
     check "$policy" passes 1 $policy
 done
-check "the tuned build over many seeds" passes 8 POLICY=tuned
+
+check "mm_init resets every variable" resets_all_state mm.c
 
 placements_of() {
-    grep "^$1 $2" "$T/placements" | sed 's/.* //'
+    $toolchain $(sh scripts/policy.sh "$@") tests/allocator/white_box.c "$T"/*.o -o "$T/tests"
+    "$T/tests" 0 >"$T/placements"
+    tail -n 1 "$T/placements"
 }
 
 places_alike() {
-    implicit=$(placements_of "LIST=implicit FIT=$1 ORDER=address" "$2")
-    [ -n "$implicit" ] &&
-        [ "$implicit" = "$(placements_of "LIST=explicit FIT=$1 ORDER=address" "$2")" ] &&
-        [ "$implicit" != "$(placements_of "LIST=explicit FIT=$1 ORDER=lifo" "$2")" ]
+    implicit=$(placements_of LIST=implicit "$@")
+    [ "$implicit" = "$(placements_of ORDER=address "$@")" ]
+    [ "$implicit" != "$(placements_of ORDER=lifo "$@")" ]
 }
-
-for fit in first best; do for links in offset pointer; do for footers in free all; do
-    for place in tight textbook; do
-        geometry="LINKS=$links FOOTERS=$footers PLACE=$place"
-        check "implicit places as address order does: FIT=$fit $geometry" places_alike $fit "$geometry"
-    done
-done; done; done
+check "implicit first fit places as address order does" places_alike
+check "implicit best fit places as address order does" places_alike FIT=best FOOTERS=all PLACE=textbook

@@ -3,5 +3,5 @@
 . tests/lib/matrix.sh
 
 sanitize="-fsanitize=address,undefined -fno-sanitize-recover=all"
-try 25 gcc -O0 $sanitize -DALIGNMENT=16
-try 14 clang -O0 $sanitize -DALIGNMENT=8
+try 1 gcc -O0 $sanitize -DALIGNMENT=16
+try 2 clang -O0 $sanitize -DALIGNMENT=8

@@ -2,6 +2,6 @@
 . tests/lib/check.sh
 . tests/lib/matrix.sh
 
-try 93 gcc -O2 -m32 -DALIGNMENT=8
-try 124 clang -O2 -m32 -funsigned-char -DALIGNMENT=16
-try 155 "$CC" -O2 -fstrict-aliasing -DALIGNMENT=16
+try 3 gcc -O2 -m32 -DALIGNMENT=8
+try 4 clang -O2 -m32 -funsigned-char -DALIGNMENT=16
+try 5 "$CC" -O2 -fstrict-aliasing -DALIGNMENT=16

@@ -31,18 +31,10 @@ static struct subject_facts subject_facts_with(const void *team, const char *pol
 
 #include MM_SOURCE
 
-#define SUBJECT_QUOTE(...) #__VA_ARGS__
-#define SUBJECT_FLAG(flag) #flag "=" SUBJECT_QUOTE(flag)
-#define SUBJECT_LIST_FLAGS SUBJECT_FLAG(LIST) " " SUBJECT_FLAG(FIT) " " SUBJECT_FLAG(ORDER)
-#define SUBJECT_BLOCK_FLAGS SUBJECT_FLAG(LINKS) " " SUBJECT_FLAG(FOOTERS) " " SUBJECT_FLAG(PLACE)
-#define SUBJECT_COUNTERS MM_COUNT_SEARCHES, (double)searches, (double)blocks_examined
-
-#if !MM_HAS_POLICIES
-#define SUBJECT_POLICY NULL, 0, 0, 0
-#elif defined(MM_TUNED)
-#define SUBJECT_POLICY "POLICY=tuned", SUBJECT_COUNTERS
+#ifdef MM_POLICY
+#define SUBJECT_POLICY MM_POLICY, MM_COUNT_SEARCHES, (double)searches, (double)blocks_examined
 #else
-#define SUBJECT_POLICY SUBJECT_LIST_FLAGS " " SUBJECT_BLOCK_FLAGS, SUBJECT_COUNTERS
+#define SUBJECT_POLICY NULL, 0, 0, 0
 #endif
 
 #if MM_HAS_TEAM

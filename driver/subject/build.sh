@@ -71,7 +71,7 @@ classic) edition=2002 ;;
     ;;
 esac
 
-has_policies=$(yes_if has_macro MM_POLICY_FLAGS)
+has_policies=$(yes_if has_macro "MM_POLICY ")
 [ -z "$policy" ] || [ "$has_policies" = 1 ] ||
     refuse "$source has no policy flags, so $* would do nothing. They belong to the kit's own mm.c."
 

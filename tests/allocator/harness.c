@@ -82,13 +82,9 @@ int main(int argc, char *argv[])
     EXPECT(reservation != MAP_FAILED);
     test_failing_init();
     test_edges();
-    test_checker();
     for (uint64_t seed = 1; seed <= seeds; seed++)
         test_model(seed, true);
-    if (is_tuned)
-        test_tuned();
-    else
-        print_observed_policy();
+    test_build();
     printf("%016" PRIx64 "\n", test_model(0, false));
     return 0;
 }

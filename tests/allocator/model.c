@@ -91,7 +91,7 @@ static void change_phase(struct model *model)
 uint64_t test_model(uint64_t seed, bool with_hazards)
 {
     struct model model = {.seed = seed};
-    const size_t ops = (size_t)(is_tuned ? 16 : 3) * PHASE_OPS;
+    const size_t ops = model_phases * PHASE_OPS;
     start_over(with_hazards
                    ? (struct heap_rules){(size_t)(100000 << seed % 3), 8, (size_t)(seed * 4 % 16)}
                    : (struct heap_rules){0});
@@ -113,5 +113,6 @@ uint64_t test_model(uint64_t seed, bool with_hazards)
     for (struct live *block = model.blocks; block < model.blocks + PLACES; block++)
         drop(block);
     EXPECT(mm_checkheap(0));
+    expect_no_leaks();
     return model.placements;
 }

@@ -1,21 +1,24 @@
-# Shared by the suites that run tests/allocator against many builds of mm.c.
+# Shared by the suites that run tests/allocator against many builds of the allocator.
 
-# Prints every valid combination of flags, one a line.
-all_policies() {
-    for list in implicit explicit segregated; do for fit in first next best; do
-        for order in lifo fifo address; do
-            [ $list != implicit ] || [ $order = address ] || continue
-            for links in offset pointer; do for footers in free all; do for place in tight textbook; do
-                echo "LIST=$list FIT=$fit ORDER=$order LINKS=$links FOOTERS=$footers PLACE=$place"
-            done; done; done
-        done
-    done; done
-    echo POLICY=tuned
+# shuffled SEED: every policy of mm.c, in an order that is the same on every machine.
+shuffled() {
+    sh scripts/policy.sh --all |
+        awk -v state="$1" '{ state = (state * 16807 + NR) % 2147483647; printf "%d %s\n", state, $0 }' |
+        sort -n | cut -d ' ' -f 2-
+}
+
+# sample TIMES SEED: enough policies for every value of every flag to occur that many times.
+sample() {
+    shuffled "$2" | awk -v times="$1" '{
+        wanted = 0
+        for (i = 1; i <= NF; i++) wanted += seen[$i] < times
+        for (i = 1; wanted && i <= NF; i++) seen[$i]++
+    } wanted'
 }
 
 # use_toolchain COMPILER FLAG...: compiles the parts that are the same for every policy.
 use_toolchain() {
-    toolchain="$* -std=gnu11 -D_GNU_SOURCE -I."
+    toolchain="$* -std=gnu11 -D_GNU_SOURCE -DDEBUG -I."
     case $toolchain in
     *-m32*) pointer_size=4 ;;
     *) pointer_size=$(($(getconf LONG_BIT) / 8)) ;;
@@ -30,23 +33,44 @@ use_toolchain() {
 passes() {
     seeds=$1
     shift
-    $toolchain $(sh scripts/policy.sh "$@") tests/allocator/white_box.c "$T"/*.o -o "$T/tests" || return 1
+    case $* in
+    POLICY=tuned*) white_box=tests/tuned/white_box.c ;;
+    *) white_box=tests/allocator/white_box.c ;;
+    esac
+    $toolchain $(sh scripts/policy.sh "$@") $white_box "$T"/*.o -o "$T/tests"
     run 0 "$T/tests" "$seeds"
     says "^$(echo "$*" | sed "s/LINKS=offset/WORD=4/; s/LINKS=pointer/WORD=$pointer_size/")\$"
-    echo "$* $(tail -n 1 "$T/out")" >>"$T/placements"
 }
 
-# try SAMPLE COMPILER FLAG...: the tuned build and policy number SAMPLE, or with FULL=1 them all.
+# try SEED COMPILER FLAG...: the tuned build and one other, or with FULL=1 every value of every flag.
 try() {
-    sample=$1
+    seed=$1
     shift
     if ! works "$@"; then
         skip "$*: this toolchain is not installed"
         return
     fi
     use_toolchain "$@" || exit 1
-    all_policies | awk -v sample="$sample" -v full="$FULL" 'full || /tuned/ || NR == sample' |
-        while read -r policy; do
-            check "$*: $policy" passes 2 $policy
-        done
+    {
+        echo POLICY=tuned
+        if [ "$FULL" ]; then sample 3 "$seed"; else shuffled "$seed" | sed -n 1p; fi
+    } | while read -r policy; do
+        check "$*: $policy" passes 2 $policy
+    done
+}
+
+# resets_all_state SOURCE FLAG=value...: mm_init sets every variable that the compiled source has.
+resets_all_state() {
+    needs nm
+    source=$1
+    shift
+    set -- $CC -O0 -std=gnu11 -D_GNU_SOURCE -I. $(sh scripts/policy.sh "$@")
+    "$@" -c "$source" -o "$T/state"
+    variables=$(nm "$T/state" | awk -v os="$(uname)" '$2 ~ /^[bd]$/ {
+        if (os == "Darwin") sub(/^_/, "", $3)
+        if ($3 !~ /^ltmp/) printf "VARIABLE(%s)", $3
+    }')
+    "$@" -DSOURCE="\"$source\"" -DVARIABLES="$variables" tests/allocator/state.c -o "$T/state"
+    run 0 "$T/state"
+    says '^heap_start is reset$'
 }

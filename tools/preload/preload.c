@@ -6,9 +6,8 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#define MM_TUNED
 #define ALIGNMENT 16
-#include "mm.c" /* one unit, so that its fast paths inline */
+#include "tuned/tuned.c" /* one unit, so that its fast paths inline */
 
 #define EXPORT __attribute__((visibility("default")))
 
