@@ -45,9 +45,11 @@ team_t team = {"malloc lab kit", "The kit's own allocator", "mm.c", "", ""};
 #define CHOICE(prefix, flag) JOIN(prefix, flag)
 #define QUOTE(value) #value
 #define SHOW(flag) #flag "=" QUOTE(flag)
-#define USUAL_ORDER_explicit lifo
-#define USUAL_ORDER_segregated lifo
-#define USUAL_ORDER_implicit address
+#define ORDER_FOR_explicit lifo
+#define ORDER_FOR_segregated lifo
+#define ORDER_FOR_implicit address
+#define CHUNK_FOR_tight 0
+#define CHUNK_FOR_textbook 4096
 
 #ifndef LIST
 #define LIST explicit
@@ -56,7 +58,7 @@ team_t team = {"malloc lab kit", "The kit's own allocator", "mm.c", "", ""};
 #define FIT first
 #endif
 #ifndef ORDER
-#define ORDER CHOICE(USUAL_ORDER_, LIST)
+#define ORDER CHOICE(ORDER_FOR_, LIST)
 #endif
 #ifndef LINKS
 #define LINKS offset
@@ -67,36 +69,46 @@ team_t team = {"malloc lab kit", "The kit's own allocator", "mm.c", "", ""};
 #ifndef PLACE
 #define PLACE tight
 #endif
+#ifndef SPLIT /* the smallest remainder that is worth splitting off a block */
+#define SPLIT 16
+#endif
+#ifndef CHUNK /* the least that the heap grows by */
+#define CHUNK CHOICE(CHUNK_FOR_, PLACE)
+#endif
 #ifndef MM_COUNT_SEARCHES /* `make compare` sets this, in a build that it does not time. */
 #define MM_COUNT_SEARCHES 0
 #endif
 #define MM_POLICY                                                                                  \
-    SHOW(LIST) " " SHOW(FIT) " " SHOW(ORDER) " " SHOW(LINKS) " " SHOW(FOOTERS) " " SHOW(PLACE)
+    SHOW(LIST)                                                                                     \
+    " " SHOW(FIT) " " SHOW(ORDER) " " SHOW(LINKS) " " SHOW(FOOTERS) " " SHOW(PLACE) " " SHOW(      \
+        SPLIT) " " SHOW(CHUNK)
 
-enum { LIST_explicit, LIST_implicit, LIST_segregated }; /* one list; none; one for each size */
-enum { FIT_first, FIT_next, FIT_best };                 /* which of the holes that fit is taken */
-enum { ORDER_lifo, ORDER_fifo, ORDER_address };         /* where a new hole joins its list */
-enum { LINKS_offset, LINKS_pointer };                   /* 4-byte words; pointer-sized words */
-enum { FOOTERS_free, FOOTERS_all };                     /* which blocks have a footer */
-enum { PLACE_tight, PLACE_textbook };                   /* with the later ideas; without them */
+enum { LIST_explicit, LIST_implicit, LIST_segregated };      /* one list; none; one for each size */
+enum { FIT_first, FIT_next, FIT_best, FIT_good, FIT_worst }; /* which of the holes that fit */
+enum { ORDER_lifo, ORDER_fifo, ORDER_address };              /* where a new hole joins its list */
+enum { LINKS_offset, LINKS_pointer };                        /* 4-byte words; pointer-sized words */
+enum { FOOTERS_free, FOOTERS_all };                          /* which blocks have a footer */
+enum { PLACE_tight, PLACE_textbook }; /* with the later ideas; without them */
 
 /* Plain `if`s test these. Every branch is compiled, and those not chosen are optimised away. */
-/* NOLINTBEGIN(misc-redundant-expression): the chosen value is compared with itself. */
-enum {
-    IMPLICIT = CHOICE(LIST_, LIST) == LIST_implicit,
-    SEGREGATED = CHOICE(LIST_, LIST) == LIST_segregated,
-    NEXT_FIT = CHOICE(FIT_, FIT) == FIT_next,
-    BEST_FIT = CHOICE(FIT_, FIT) == FIT_best,
-    FIFO = CHOICE(ORDER_, ORDER) == ORDER_fifo,
-    BY_ADDRESS = CHOICE(ORDER_, ORDER) == ORDER_address,
-    POINTER_LINKS = CHOICE(LINKS_, LINKS) == LINKS_pointer,
-    ALL_FOOTERS = CHOICE(FOOTERS_, FOOTERS) == FOOTERS_all,
-    TIGHT = CHOICE(PLACE_, PLACE) == PLACE_tight, /* By default, this alone is true. */
-};
-/* NOLINTEND(misc-redundant-expression) */
+enum { /* NOLINTBEGIN(misc-redundant-expression): the chosen value is compared with itself. */
+       TIGHT = CHOICE(PLACE_, PLACE) == PLACE_tight, /* By default these three are true... */
+       FIRST_FIT = CHOICE(FIT_, FIT) == FIT_first,
+       LIFO = CHOICE(ORDER_, ORDER) == ORDER_lifo,
+       IMPLICIT = CHOICE(LIST_, LIST) == LIST_implicit, /* ...and the rest are false. */
+       SEGREGATED = CHOICE(LIST_, LIST) == LIST_segregated,
+       NEXT_FIT = CHOICE(FIT_, FIT) == FIT_next,
+       GOOD_FIT = CHOICE(FIT_, FIT) == FIT_good,
+       WORST_FIT = CHOICE(FIT_, FIT) == FIT_worst,
+       BY_ADDRESS = CHOICE(ORDER_, ORDER) == ORDER_address,
+       POINTER_LINKS = CHOICE(LINKS_, LINKS) == LINKS_pointer,
+       ALL_FOOTERS = CHOICE(FOOTERS_, FOOTERS) == FOOTERS_all,
+}; /* NOLINTEND(misc-redundant-expression) */
 
 _Static_assert(!IMPLICIT || BY_ADDRESS, "LIST=implicit has no list: its only ORDER is address");
 _Static_assert(ALIGNMENT == 8 || ALIGNMENT == 16, "ALIGNMENT is 8 or 16");
+_Static_assert(SPLIT >= 16 && SPLIT <= 1 << 30, "SPLIT is from 16 to 2^30 bytes");
+_Static_assert(CHUNK >= 0 && CHUNK <= 1 << 30, "CHUNK is from 0 to 2^30 bytes");
 
 /* ==== Constants and state ===================================================================== */
 
@@ -108,9 +120,11 @@ enum {
     WORD = POINTER_LINKS ? sizeof(void *) : sizeof(uint32_t), /* a tag or a link */
     NODE = 2 * WORD,                                          /* a pair of links */
     MIN_BLOCK = WORD + NODE + WORD,
+    MIN_SPLIT = SPLIT > MIN_BLOCK ? SPLIT : MIN_BLOCK,
     OVERHEAD = ALL_FOOTERS ? 2 * WORD : WORD, /* of a used block */
     BIN_COUNT = SEGREGATED ? 64 : 1,          /* A bin is a free list. */
-    TEXTBOOK_CHUNK = 4096,
+    PREAMBLE = (BIN_COUNT * NODE + 2 * WORD + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT,
+    SKIPS = TIGHT && FIRST_FIT && LIFO && !SEGREGATED, /* See "First fit that skips". */
 };
 
 enum { USED = 1, PREV_FREE = 2, FLAGS = 7 }; /* the low bits of a tag */
@@ -119,17 +133,16 @@ enum { USED = 1, PREV_FREE = 2, FLAGS = 7 }; /* the low bits of a tag */
 static const size_t HEAP_REACH =
     (POINTER_LINKS || sizeof(size_t) == 4 ? SIZE_MAX / 2 : UINT32_MAX) - 0xffff;
 
-static char *heap_start, *heap_brk;
-static char *first_block, *heap_end; /* heap_end is the epilogue: a used block of size 0. */
-
-static char *bins;           /* a sentinel for each free list */
-static uint32_t last_bin;    /* It takes every size too large for the others. */
-static uint64_t filled_bins; /* Bit n is set when bin n has a block. */
-static char *rover;          /* where next fit resumes */
-static char *newest_free;    /* the block listed last, if it is still listed */
-static size_t largest_free;  /* No listed block but newest_free is larger. */
-static size_t typical_size;  /* a running mean of the sizes asked for */
+static char *heap_start, *heap_end,
+    *heap_brk; /* heap_end is the epilogue, a used block of size 0. */
 static uint64_t searches, blocks_examined;
+
+/* Other policies and later sections use these. */
+static uint64_t filled_bins;           /* Bit n is set when bin n has a hole. */
+static char *rover;                    /* where next fit resumes */
+static size_t typical_size;            /* a running mean of the sizes asked for */
+static char *skip_from, *skip_to;      /* a stretch of the list, which stops short of skip_to */
+static size_t skip_bound, skip_credit; /* No hole in the stretch is larger than the bound. */
 
 static size_t min(size_t a, size_t b)
 {
@@ -146,6 +159,11 @@ static size_t round_up(size_t size, size_t power_of_two)
     return (size + power_of_two - 1) & ~(power_of_two - 1);
 }
 
+static char *first_block(void)
+{
+    return heap_start + PREAMBLE;
+}
+
 static size_t offset_of(const char *at)
 {
     return (size_t)(at - heap_start);
@@ -153,19 +171,22 @@ static size_t offset_of(const char *at)
 
 /* ==== Tags ==================================================================================== */
 
-/* memcpy is the defined way to read bytes as a word, and compiles to one instruction. */
-static size_t load(const char *at)
+/* may_alias lets these read and write bytes that have had any other type. */
+typedef uint32_t __attribute__((may_alias)) narrow_word;
+typedef size_t __attribute__((may_alias)) wide_word;
+
+/* The textbook's GET and PUT. */
+static size_t load(const void *at)
 {
-    uint32_t narrow = 0;
-    size_t wide = 0;
-    memcpy(POINTER_LINKS ? (void *)&wide : &narrow, at, WORD); /* NOLINT(*NonNullParamChecker) */
-    return POINTER_LINKS ? wide : narrow;
+    return POINTER_LINKS ? *(const wide_word *)at : *(const narrow_word *)at;
 }
 
-static void store(char *at, size_t wide)
+static void store(void *at, size_t value)
 {
-    const uint32_t narrow = (uint32_t)wide;
-    memcpy(at, POINTER_LINKS ? (const void *)&wide : &narrow, WORD);
+    if (POINTER_LINKS)
+        *(wide_word *)at = value;
+    else
+        *(narrow_word *)at = (uint32_t)value;
 }
 
 static size_t header_of(const char *block)
@@ -236,16 +257,17 @@ static size_t block_size_for(size_t request)
 /* ==== The interface =========================================================================== */
 
 HOT char *find_fit(size_t size);
-HOT char *place(char *hole, size_t skip, size_t size);
+HOT char *allocate(char *hole, size_t size);
 HOT void coalesce(char *block);
 HOT char *extend_heap(size_t size);
 static char *add_chunk(size_t size);
-static void open_lists(char *sentinels, size_t count);
+static void open_lists(void);
 HOT void list_insert(char *hole, size_t size);
 HOT void list_remove(const char *hole);
+HOT char *search_bin(size_t bin, size_t size);
 HOT char *search_bins(size_t size);
-HOT bool is_unusually_small(size_t size);
-APART char *allocate_in_back(char *hole, size_t size);
+HOT char *first_fit_skipping(size_t size);
+HOT char *allocate_by_kind(char *hole, size_t size);
 HOT char *resize(char *block, size_t size);
 static size_t with_headroom(size_t old_size, size_t size);
 
@@ -255,36 +277,19 @@ void *mm_memalign(size_t alignment, size_t request);
 size_t mm_usable_size(void *payload);
 bool mm_checkheap(int line);
 
-static bool open_heap(size_t bin_count)
-{
-    const size_t padding = -(uintptr_t)mem_heap_lo() % ALIGNMENT;
-    const size_t preamble = round_up(bin_count * NODE + WORD + WORD, ALIGNMENT);
-    char *const start = mem_sbrk((int)(padding + preamble));
-    if (start == (void *)-1)
-        return false;
-    heap_start = start + padding;
-    heap_brk = first_block = rover = heap_start + preamble;
-    store(first_block - WORD - WORD, USED); /* the prologue: a footer that stops merging */
-    set_heap_end(first_block);
-    open_lists(heap_start, bin_count);
-    searches = blocks_examined = largest_free = typical_size = 0;
-    newest_free = NULL;
-    return TIGHT || add_chunk(0);
-}
-
 int mm_init(void)
 {
-    return open_heap(BIN_COUNT) ? 0 : -1;
-}
-
-/* Makes a used block in the hole that find_fit gave, or in new memory if it gave none. */
-HOT char *allocate(char *hole, size_t size)
-{
-    if (!TIGHT && !hole)
-        hole = add_chunk(size);
-    if (hole)
-        return place(hole, 0, size);
-    return TIGHT ? extend_heap(size) : NULL;
+    const size_t padding = -(uintptr_t)mem_heap_lo() % ALIGNMENT;
+    char *const start = mem_sbrk((int)(padding + PREAMBLE));
+    if (start == (void *)-1)
+        return -1;
+    heap_start = start + padding;
+    heap_brk = heap_end = heap_start + PREAMBLE;
+    store(heap_end - WORD - WORD, USED); /* the prologue: a footer that stops merging downwards */
+    store(heap_end - WORD, USED);        /* the epilogue: a header that stops merging upwards */
+    open_lists();
+    searches = blocks_examined = typical_size = 0;
+    return TIGHT || add_chunk(MIN_BLOCK) ? 0 : -1;
 }
 
 void *mm_malloc(size_t request)
@@ -293,7 +298,7 @@ void *mm_malloc(size_t request)
         return NULL;
     const size_t size = block_size_for(request);
     char *const hole = find_fit(size);
-    return TIGHT && is_unusually_small(size) ? allocate_in_back(hole, size) : allocate(hole, size);
+    return TIGHT ? allocate_by_kind(hole, size) : allocate(hole, size);
 }
 
 void mm_free(void *payload)
@@ -349,17 +354,9 @@ void *mm_calloc(size_t count, size_t size)
 HOT char *find_fit(size_t size)
 {
     searches += MM_COUNT_SEARCHES;
-    if (TIGHT && size > largest_free) { /* Any search could only end at this one hole. */
-        blocks_examined += MM_COUNT_SEARCHES && newest_free;
-        char *const hole = newest_free && free_size(newest_free) >= size ? newest_free : NULL;
-        return NEXT_FIT && hole ? rover = hole : hole;
-    }
-    char *const hole = search_bins(size);
-    if (TIGHT && !hole)
-        largest_free = size - 1;
-    if (NEXT_FIT && hole)
-        rover = hole;
-    return hole;
+    if (SKIPS)
+        return first_fit_skipping(size);
+    return SEGREGATED ? search_bins(size) : search_bin(0, size);
 }
 
 HOT void make_hole(char *block, size_t size)
@@ -378,7 +375,7 @@ HOT char *place(char *hole, size_t skip, size_t size)
     list_remove(hole);
     if (skip > 0)
         make_hole(hole, skip);
-    if (rest >= MIN_BLOCK) {
+    if (rest >= MIN_SPLIT) {
         write_tags(block, size, flags);
         make_hole(block + size, rest);
     } else {
@@ -388,10 +385,20 @@ HOT char *place(char *hole, size_t skip, size_t size)
     return block;
 }
 
+/* Makes a used block in the hole that find_fit gave, or in new memory if it gave none. */
+HOT char *allocate(char *hole, size_t size)
+{
+    if (!TIGHT && !hole)
+        hole = add_chunk(size);
+    if (hole)
+        return place(hole, 0, size);
+    return TIGHT ? extend_heap(size) : NULL;
+}
+
 /* Frees a used block, merged with any holes beside it. */
 HOT void coalesce(char *block)
 {
-    assert(block >= first_block && block < heap_end && is_used(block));
+    assert(block >= first_block() && block < heap_end && is_used(block));
     char *end = block + size_of(block);
     if (is_prev_free(block)) {
         block -= footer_below(block);
@@ -410,15 +417,16 @@ HOT void coalesce(char *block)
     make_hole(block, (size_t)(end - block));
 }
 
-/* Makes sure of `size` bytes between `from` and brk, asking only for the shortfall. */
+/* Makes sure of `size` bytes between `from` and brk, asking only for the shortfall, or CHUNK. */
 HOT bool make_room(const char *from, size_t size)
 {
-    enum { LARGEST_STEP = 1 << 30 }; /* The classic mem_sbrk takes an int. */
+    typedef int increment; /* what this edition's mem_sbrk takes */
+    const size_t largest_step = (size_t)1 << (8 * sizeof(increment) - 2);
     if (size > HEAP_REACH - offset_of(from))
         return false;
     while (size > (size_t)(heap_brk - from)) {
-        const size_t step = min(size - (size_t)(heap_brk - from), LARGEST_STEP);
-        if (mem_sbrk((int)step) == (void *)-1)
+        const size_t step = min(max(size - (size_t)(heap_brk - from), CHUNK), largest_step);
+        if (mem_sbrk((increment)step) == (void *)-1)
             return false;
         heap_brk += step;
     }
@@ -439,7 +447,7 @@ HOT char *extend_heap(size_t size)
 /* The textbook grows the heap by a whole chunk, which is free at first. Returns the hole. */
 static char *add_chunk(size_t size)
 {
-    char *const chunk = extend_heap(max(size, TEXTBOOK_CHUNK));
+    char *const chunk = extend_heap(max(size, round_up(CHUNK, ALIGNMENT)));
     if (!chunk)
         return NULL;
     mm_free(chunk);
@@ -489,115 +497,145 @@ static size_t bin_of(size_t size)
         return 0;
     const size_t units = size / 16;
     const size_t doublings = (size_t)(63 - __builtin_clzll(units | 4)) - 2;
-    return min(4 * doublings + (units >> doublings) - 1, last_bin);
+    return min(4 * doublings + (units >> doublings) - 1, BIN_COUNT - 1);
 }
 
 static char *sentinel_of(size_t bin)
 {
-    return IMPLICIT ? heap_end : bins + bin * NODE;
+    return IMPLICIT ? heap_end : heap_start + bin * NODE;
 }
 
-static void open_lists(char *sentinels, size_t count)
+static void open_lists(void)
 {
-    for (size_t bin = 0; bin < count; bin++)
-        join(sentinels + bin * NODE, sentinels + bin * NODE);
-    bins = sentinels;
-    last_bin = (uint32_t)count - 1;
-    filled_bins = 0;
-    rover = sentinel_of(0);
-}
-
-static char *insertion_point(char *sentinel, const char *hole)
-{
-    char *prev = FIFO ? prev_node(sentinel) : sentinel;
-    while (BY_ADDRESS && next_node(prev) != sentinel && next_node(prev) < hole)
-        prev = next_node(prev);
-    return prev;
+    for (size_t bin = 0; !IMPLICIT && bin < BIN_COUNT; bin++)
+        join(sentinel_of(bin), sentinel_of(bin));
+    rover = skip_from = skip_to = sentinel_of(0);
+    filled_bins = skip_bound = skip_credit = 0;
 }
 
 HOT void list_insert(char *hole, size_t size)
 {
-    if (!IMPLICIT)
-        link_after(insertion_point(sentinel_of(bin_of(size)), hole), hole);
+    if (IMPLICIT)
+        return;
+    char *const sentinel = sentinel_of(bin_of(size));
+    char *prev = LIFO || BY_ADDRESS ? sentinel : prev_node(sentinel);
+    while (BY_ADDRESS && next_node(prev) != sentinel && next_node(prev) < hole)
+        prev = next_node(prev);
+    link_after(prev, hole);
     if (SEGREGATED)
         filled_bins |= (uint64_t)1 << bin_of(size);
-    if (TIGHT) {
-        largest_free = max(largest_free, newest_free ? free_size(newest_free) : 0);
-        newest_free = hole;
-    }
 }
 
 HOT void list_remove(const char *hole)
 {
-    if (TIGHT && hole == newest_free)
-        newest_free = NULL;
     if (IMPLICIT)
         return;
     char *const prev = prev_node(hole), *const next = next_node(hole);
+    assert(next_node(prev) == hole && prev_node(next) == hole);
     join(prev, next);
     if (SEGREGATED && prev == next) /* Only the sentinel is left. */
-        filled_bins ^= (uint64_t)1 << (size_t)(prev - bins) / NODE;
-    if (NEXT_FIT && rover == hole)
+        filled_bins ^= (uint64_t)1 << offset_of(prev) / NODE;
+    if (NEXT_FIT && rover == hole) /* Whatever marks a place in the list moves on. */
         rover = next;
+    if (SKIPS && skip_from == hole)
+        skip_from = next;
+    if (SKIPS && skip_to == hole)
+        skip_to = next;
 }
 
-static char *first_in(size_t bin)
+/* Walks from `block` up to `end`, and takes the first hole that fits, or else compares them. */
+HOT char *search(char *block, const char *end, size_t size)
 {
-    return IMPLICIT ? first_block : next_node(sentinel_of(bin));
-}
-
-static char *successor(char *block)
-{
-    return IMPLICIT ? block + size_of(block) : next_node(block);
-}
-
-HOT char *search_range(char *from, const char *to, size_t size)
-{
-    char *best = NULL;
-    size_t best_size = SIZE_MAX;
-    for (char *block = from; block != to; block = successor(block)) {
+    size_t fits_to_see = FIRST_FIT || NEXT_FIT ? 1 : GOOD_FIT ? 4 : SIZE_MAX, chosen_size = 0;
+    char *chosen = NULL;
+    for (; block != end; block = IMPLICIT ? block + size_of(block) : next_node(block)) {
         const size_t found = IMPLICIT && is_used(block) ? 0 : free_size(block);
         blocks_examined += MM_COUNT_SEARCHES;
-        if (found < size || found >= best_size)
+        if (found < size)
             continue;
-        if (!BEST_FIT || found == size)
-            return block;
-        best = block;
-        best_size = found;
+        if (!chosen || (WORST_FIT ? found > chosen_size : found < chosen_size)) {
+            chosen = block;
+            chosen_size = found;
+        }
+        if (--fits_to_see == 0 || (found == size && !WORST_FIT))
+            break;
     }
-    return best;
+    return chosen;
 }
 
 static bool is_sentinel(const char *node)
 {
-    return node >= sentinel_of(0) && node <= sentinel_of(last_bin);
+    return node >= sentinel_of(0) && node <= sentinel_of(BIN_COUNT - 1);
 }
 
 HOT char *search_bin(size_t bin, size_t size)
 {
+    char *const head = IMPLICIT ? first_block() : next_node(sentinel_of(bin));
     const bool resumes = NEXT_FIT && !is_sentinel(rover) && bin_of(size_of(rover)) == bin;
-    char *block = search_range(resumes ? rover : first_in(bin), sentinel_of(bin), size);
-    if (resumes && !block)
-        block = search_range(first_in(bin), rover, size);
-    return block;
-}
-
-HOT char *search_bins(size_t size)
-{
-    if (!SEGREGATED)
-        return search_bin(0, size);
-    char *hole = NULL;
-    for (uint64_t left = filled_bins & UINT64_MAX << bin_of(size); left && !hole; left &= left - 1)
-        hole = search_bin((size_t)__builtin_ctzll(left), size);
+    char *hole = search(resumes ? rover : head, sentinel_of(bin), size);
+    if (resumes && !hole)
+        hole = search(head, rover, size);
+    if (NEXT_FIT && hole)
+        rover = hole;
     return hole;
 }
 
-/* ==== Keeping small blocks apart ============================================================== */
+/* Tries the filled bins that may have a fit, from the smallest up; for worst fit, the largest. */
+HOT char *search_bins(size_t size)
+{
+    char *hole = NULL;
+    for (uint64_t left = filled_bins & UINT64_MAX << bin_of(size); left && !hole; left &= left - 1)
+        hole = search_bin((size_t)(WORST_FIT ? 63 - __builtin_clzll(left) : __builtin_ctzll(left)),
+                          size);
+    return hole;
+}
+
+/* ==== First fit that skips ==================================================================== */
 
 /*
- * A small block that outlives its large neighbours pins their holes apart. So tight placement cuts
- * ordinary blocks from the front of a free block and unusually small ones from the back, and each
- * kind ends up among its own.
+ * Slivers pile up in a LIFO list, and every search walks past them again. So remember one stretch
+ * that a search has passed, and its largest size. A request for more jumps over it, and ends at the
+ * very hole that a plain search would. New holes join at the head, never inside the stretch.
+ *
+ * A stretch is worth the walk that it took to learn. That is its credit, which later walks use up;
+ * only then is it given up for a new one. Until then it widens whenever that keeps its bound.
+ */
+HOT char *first_fit_skipping(size_t size)
+{
+    char *const end = sentinel_of(0), *const head = next_node(end), *hole = head;
+    if (head == end || free_size(head) >= size) { /* Most searches end here. */
+        blocks_examined += MM_COUNT_SEARCHES && head != end;
+        return head == end ? NULL : head;
+    }
+    size_t walked = 0, largest = 0;
+    bool jumped = false;
+    for (;; hole = next_node(hole), walked++) {
+        if (hole == skip_from && size > skip_bound) {
+            hole = skip_to;
+            largest = max(largest, skip_bound);
+            jumped = true;
+        }
+        if (hole == end || free_size(hole) >= size)
+            break;
+        largest = max(largest, free_size(hole));
+    }
+    blocks_examined += MM_COUNT_SEARCHES ? walked + (hole != end) : 0;
+    if (walked > skip_credit || (jumped && largest == skip_bound)) {
+        skip_from = head;
+        skip_to = hole;
+        skip_bound = largest;
+    }
+    skip_credit = walked > skip_credit ? walked : skip_credit - walked;
+    return hole == end ? NULL : hole;
+}
+
+/* ==== Keeping each kind of block among its own ================================================ */
+
+/*
+ * A small block that outlives its large neighbours pins their holes apart. If a buffer grows by
+ * malloc, copy and free, no pinned hole is ever large enough again, and the heap grows without end.
+ * So a block is cut from the back of its hole when the block above is of its own kind, and
+ * otherwise from the front. Kinds gather, and what is left of the hole stays between them.
  */
 
 enum {
@@ -605,13 +643,6 @@ enum {
     GAP_SHARE = 32,   /* The gap below a small block is at most this fraction of the heap... */
     GAP_BLOCKS = 256, /* ...and at most this many times the block. */
 };
-
-HOT bool is_unusually_small(size_t size)
-{
-    const bool is_small = size < typical_size / 2;
-    typical_size = typical_size - typical_size / MEMORY + size / MEMORY;
-    return is_small;
-}
 
 /* Makes two used blocks of one, and returns the second. */
 static char *split(char *block, size_t size)
@@ -625,7 +656,7 @@ static char *split(char *block, size_t size)
 /* Frees what a used block has beyond `size`, if that is enough to make a block. */
 static char *trim_back(char *block, size_t size)
 {
-    if (size_of(block) - size >= MIN_BLOCK)
+    if (size_of(block) - size >= MIN_SPLIT)
         mm_free(split(block, size));
     return block;
 }
@@ -641,15 +672,26 @@ static char *trim_front(char *block, size_t skip)
 }
 
 /* At the top of the heap, a small block leaves a gap below it, for both kinds to fill. */
-APART char *allocate_in_back(char *hole, size_t size)
+APART char *extend_with_gap(size_t size)
 {
-    if (hole) {
-        const size_t rest = free_size(hole) - size;
-        return place(hole, rest >= MIN_BLOCK ? rest : 0, size);
-    }
     const size_t gap = min(offset_of(heap_brk) / GAP_SHARE / size, GAP_BLOCKS) * size;
     char *const block = gap > size ? extend_heap(gap + size) : NULL;
     return block ? trim_front(block, gap) : extend_heap(size);
+}
+
+HOT char *allocate_by_kind(char *hole, size_t size)
+{
+    const bool is_small = size < typical_size / 2;
+    typical_size = typical_size - typical_size / MEMORY + size / MEMORY;
+    if (!hole)
+        return is_small ? extend_with_gap(size) : extend_heap(size);
+    const size_t rest = free_size(hole) - size;
+    if (rest < MIN_SPLIT)
+        return place(hole, 0, size);
+    const size_t above = size_of(hole + size + rest);
+    const bool is_alike = is_small ? above < typical_size
+                                   : size > typical_size && above > size / 2 && above / 2 < size;
+    return is_alike ? place(hole, rest, size) : place(hole, 0, size);
 }
 
 /* ==== Realloc without copying ================================================================= */
@@ -769,6 +811,8 @@ void *mm_memalign(size_t alignment, size_t request)
     char *hole = find_fit(size);
     if (hole && gap_to_align((uintptr_t)hole, alignment) + size > size_of(hole))
         hole = find_fit(size + alignment + MIN_BLOCK);
+    if (!TIGHT && !hole && !(hole = add_chunk(size + alignment + MIN_BLOCK)))
+        return NULL;
     return allocate_aligned(hole, size, 0, alignment);
 }
 
@@ -779,7 +823,7 @@ void *mm_memalign(size_t alignment, size_t request)
 /* The free blocks that the heap walk finds, less those that the lists hold. */
 struct census {
     size_t count, address_sum;
-    bool has_rover, has_newest;
+    bool has_rover;
 };
 
 static bool holds(bool truth, const char *invariant, const void *where)
@@ -792,15 +836,14 @@ static bool holds(bool truth, const char *invariant, const void *where)
 
 static bool could_be_block(const char *at)
 {
-    return at >= first_block && at < heap_end && offset_of(at) % ALIGNMENT == 0;
+    return at >= first_block() && at < heap_end && offset_of(at) % ALIGNMENT == 0;
 }
 
 static bool check_ends(void)
 {
     return holds(heap_brk == (char *)mem_heap_hi() + 1, "brk is not where we left it", heap_brk) &&
-           holds(TIGHT ? heap_end <= heap_brk : heap_end == heap_brk, "the epilogue is misplaced",
-                 heap_end) &&
-           holds(footer_below(first_block) == USED, "the prologue is damaged", heap_start) &&
+           holds(heap_end <= heap_brk, "the epilogue is misplaced", heap_end) &&
+           holds(footer_below(first_block()) == USED, "the prologue is damaged", heap_start) &&
            holds(is_used(heap_end) && size_of(heap_end) == 0, "the epilogue is damaged", heap_end);
 }
 
@@ -820,20 +863,17 @@ static bool check_block(const char *block, bool prev_is_free)
 static bool check_blocks(struct census *census)
 {
     bool prev_is_free = false;
-    for (char *block = first_block; block < heap_end; block += size_of(block)) {
+    for (char *block = first_block(); block < heap_end; block += size_of(block)) {
         if (!check_block(block, prev_is_free))
             return false;
         prev_is_free = !is_used(block);
         census->count += prev_is_free;
         census->address_sum += prev_is_free ? offset_of(block) : 0;
-        census->has_newest |= prev_is_free && block == newest_free;
         census->has_rover |= block == rover && (IMPLICIT || prev_is_free);
     }
     return holds(is_prev_free(heap_end) == prev_is_free, "a PREV_FREE flag is wrong", heap_end) &&
            holds(!TIGHT || !prev_is_free, "a free block was left at the top", heap_end) &&
-           holds(!NEXT_FIT || census->has_rover || is_sentinel(rover), "the rover is lost",
-                 rover) &&
-           holds(!newest_free || census->has_newest, "newest_free is not free", newest_free);
+           holds(!NEXT_FIT || census->has_rover || is_sentinel(rover), "the rover is lost", rover);
 }
 
 /* A ring whose every link is returned cannot loop without passing its sentinel. */
@@ -865,32 +905,30 @@ static bool check_bin(size_t bin, struct census *census)
 
 static bool check_lists(struct census *census)
 {
-    for (size_t bin = 0; bin <= last_bin; bin++)
+    for (size_t bin = 0; bin < BIN_COUNT; bin++)
         if (!check_bin(bin, census))
             return false;
     return holds(census->count == 0 && census->address_sum == 0,
-                 "the lists do not hold exactly the free blocks", bins);
+                 "the lists do not hold exactly the free blocks", heap_start);
 }
 
-static bool check_structure(void)
+static bool check_stretch(void)
 {
-    struct census census = {0};
-    return check_ends() && check_blocks(&census) && (IMPLICIT || check_lists(&census));
-}
-
-static bool check_shortcut(void)
-{
-    for (char *block = first_block; block < heap_end; block += size_of(block))
-        if (!holds(is_used(block) || block == newest_free || size_of(block) <= largest_free,
-                   "a free block is larger than largest_free", block))
-            return false;
-    return true;
+    const char *node = next_node(sentinel_of(0));
+    while (node != skip_from && !is_sentinel(node))
+        node = next_node(node);
+    const bool starts = node == skip_from;
+    while (node != skip_to && !is_sentinel(node) && free_size(node) <= skip_bound)
+        node = next_node(node);
+    return holds(starts && node == skip_to, "the stretch to skip is wrong", node);
 }
 
 /* Returns true if the heap is sound. If not, it says which invariant broke, and where. */
 bool mm_checkheap(int line)
 {
-    const bool is_sound = check_structure() && (!TIGHT || check_shortcut());
+    struct census census = {0};
+    const bool is_sound = check_ends() && check_blocks(&census) &&
+                          (IMPLICIT || check_lists(&census)) && (!SKIPS || check_stretch());
     if (!is_sound)
         fprintf(stderr, "mm_checkheap: called for line %d\n", line);
     return is_sound;

@@ -1,26 +1,29 @@
 #!/bin/sh
 # Usage: policy.sh FLAG=value...   prints the compiler options for a policy, or says what is wrong
 #        policy.sh --names         prints the flags
-#        policy.sh --all           prints every policy of mm.c, one a line
+#        policy.sh --all           prints every policy of mm.c, with a few of each number
 # This is the one list of the flags outside mm.c.
 
-flags='LIST FIT ORDER LINKS FOOTERS PLACE'
+flags='LIST FIT ORDER LINKS FOOTERS PLACE SPLIT CHUNK'
 
 refuse() {
     printf '%s\n' "$*" >&2
     exit 2
 }
 
-# Sets $values.
+# Sets $values. A number of bytes also has a $least, and its values are only examples.
 look_up() {
+    least=
     case $1 in
     POLICY) values='default tuned' ;;
     LIST) values='implicit explicit segregated' ;;
-    FIT) values='first next best' ;;
+    FIT) values='first next best good worst' ;;
     ORDER) values='lifo fifo address' ;;
     LINKS) values='offset pointer' ;;
     FOOTERS) values='free all' ;;
     PLACE) values='tight textbook' ;;
+    SPLIT) least=16 values='16 72' ;;
+    CHUNK) least=0 values='0 1001 4096' ;;
     *) refuse "$1: no such flag. The flags are: POLICY $flags" ;;
     esac
 }
@@ -46,6 +49,14 @@ combine() {
 
 require_valid() {
     look_up "${1%%=*}"
+    if [ "$least" ]; then
+        bytes=${1#*=} most=1073741824
+        case $bytes in
+        '' | *[!0-9]* | 0?* | ???????????*) ;; # C would read 010 as eight.
+        *) [ "$bytes" -lt $least ] || [ "$bytes" -gt $most ] || return 0 ;;
+        esac
+        refuse "$1 is not valid. ${1%%=*} is a number of bytes from $least to $most, in plain digits."
+    fi
     for known in $values; do
         [ "${1%%=*}=$known" != "$1" ] || return 0
     done
@@ -67,11 +78,12 @@ for setting; do
     esac
 done
 
-case $options in
-*-D*-DMM_TUNED* | *-DMM_TUNED*-D*)
-    refuse "POLICY=tuned makes every choice itself. Use it alone, or else use any of: $flags"
-    ;;
-esac
+for option in $options; do
+    case $option,$options in
+    -DMM_TUNED,* | -DLINKS=*) ;;
+    *-DMM_TUNED*) refuse "POLICY=tuned makes every choice itself but LINKS, so it cannot take ${option#-D}." ;;
+    esac
+done
 ! orders_no_list "$options" ||
     refuse "LIST=implicit has no list to insert into, so its only ORDER is address." \
         "ORDER=lifo and ORDER=fifo go with LIST=explicit or LIST=segregated."

@@ -189,6 +189,34 @@ static void test_growing_block_wastes_little(size_t start, size_t other)
     EXPECT(mem_heapsize() < 10 * start + start / 2);
 }
 
+/* Buffers grow by malloc, copy and free. A small block is kept, at one of the three moments. */
+static void expect_no_collapse(size_t count, size_t step, size_t small, int moment)
+{
+    enum { STEPS = 2000, START = 400 };
+    void *buffers[4] = {NULL};
+    start_over((struct heap_rules){0});
+    for (size_t i = 0; i < STEPS; i++) {
+        EXPECT(moment != 0 || mm_malloc(small));
+        void *const larger = mm_malloc(START + i / count * step);
+        EXPECT(larger && (moment != 1 || mm_malloc(small)));
+        mm_free(buffers[i % count]);
+        buffers[i % count] = larger;
+        EXPECT(moment != 2 || mm_malloc(small));
+    }
+    const size_t peak = STEPS * small + (count + 1) * (START + STEPS / count * step);
+    EXPECT(mem_heapsize() < (count == 1 ? 2 : 4) * peak); /* A collapse is 50 times or more. */
+}
+
+void test_copy_to_grow(void)
+{
+    for (int moment = 0; moment < 3; moment++) {
+        for (size_t count = 1; count <= 4; count++) {
+            expect_no_collapse(count, 100, 28, moment);
+            expect_no_collapse(count, 24, 60, moment);
+        }
+    }
+}
+
 void test_edges(void)
 {
     test_huge_sizes();
@@ -204,7 +232,7 @@ void test_edges(void)
          refused -= 0x2000)
         test_refusals_leave_no_mark(refused);
     test_large_heap();
-    if (!is_tight)
+    if (!is_tight || chunk_flag > 0)
         return;
     test_tight_growth();
     for (size_t count = 2; count <= 8; count *= 2)

@@ -27,12 +27,13 @@ void start_over(struct heap_rules rules);
 
 /* From the white_box.c that is linked in: this folder's, or that of tests/tuned. */
 extern const bool has_wide_words, is_tight;
-extern const size_t model_phases;
+extern const size_t split_flag, chunk_flag, model_phases;
 uint64_t examined_so_far(void);
 void print_complaint(void); /* what the checker last found wrong */
 void expect_no_leaks(void); /* once every block has been freed */
 void test_build(void);      /* Its last line of output is the policy that it saw. */
 
+void test_copy_to_grow(void);
 void test_edges(void);
 uint64_t test_model(uint64_t seed, bool with_hazards); /* returns a hash of where blocks went */
 void print_observed_policy(void);

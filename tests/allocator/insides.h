@@ -15,6 +15,7 @@ static char complaint[256];
 #include "tests/allocator/harness.h"
 
 const bool has_wide_words = WORD == 8, is_tight = TIGHT;
+const size_t split_flag = SPLIT, chunk_flag = CHUNK;
 
 uint64_t examined_so_far(void)
 {
@@ -61,7 +62,7 @@ static void break_blocks(void)
 {
     BREAK(true, mem_sbrk(16), "brk is not");
     BREAK(true, heap_end = heap_brk + ALIGNMENT, "epilogue is misplaced");
-    BREAK(true, flip(first_block - NODE, USED), "prologue");
+    BREAK(true, flip(first_block() - NODE, USED), "prologue");
     BREAK(true, flip(heap_end - WORD, 16), "epilogue is damaged");
     BREAK(true, flip(used - WORD, 2048), "too small");
     BREAK(ALIGNMENT == 16, flip(used - WORD, 8), "misaligned");
@@ -72,7 +73,6 @@ static void break_blocks(void)
     BREAK(true, flip(used - NODE, 16), "footer differs");
     BREAK(ALL_FOOTERS, flip(other_hole - NODE, 16), "footer differs");
     BREAK(TIGHT, leave_free_at_top(), "left at the top");
-    BREAK(TIGHT, (largest_free = SIZE_MAX, newest_free = used), "newest_free");
     BREAK(NEXT_FIT, rover = used + ALIGNMENT, "rover");
 }
 

@@ -3,7 +3,7 @@
 # shuffled SEED: every policy of mm.c, in an order that is the same on every machine.
 shuffled() {
     sh scripts/policy.sh --all |
-        awk -v state="$1" '{ state = (state * 16807 + NR) % 2147483647; printf "%d %s\n", state, $0 }' |
+        awk -v state="$1" '{ state = (state * 16807 + 48271) % 2147483647; printf "%d %s\n", state, $0 }' |
         sort -n | cut -d ' ' -f 2-
 }
 
@@ -14,6 +14,11 @@ sample() {
         for (i = 1; i <= NF; i++) wanted += seen[$i] < times
         for (i = 1; wanted && i <= NF; i++) seen[$i]++
     } wanted'
+}
+
+# every_policy SEED: every combination of the flags that are words, with numbers drawn at random.
+every_policy() {
+    shuffled "$1" | awk '{ words = $0; gsub(/[0-9]/, "", words) } !seen[words]++'
 }
 
 # use_toolchain COMPILER FLAG...: compiles the parts that are the same for every policy.
