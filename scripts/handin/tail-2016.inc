@@ -1,0 +1,6 @@
+
+/* In this edition, false is failure. */
+bool mm_init(void)
+{
+    return init_heap() == 0;
+}
