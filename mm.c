@@ -43,8 +43,6 @@ team_t team = {"malloc lab kit", "The kit's own allocator", "mm.c", "", ""};
 /* CHOICE(FIT_, FIT) is a name such as FIT_first, so a misspelt value does not compile. */
 #define JOIN(prefix, value) prefix##value
 #define CHOICE(prefix, flag) JOIN(prefix, flag)
-#define QUOTE(value) #value
-#define SHOW(flag) #flag "=" QUOTE(flag)
 #define ORDER_FOR_explicit lifo
 #define ORDER_FOR_segregated lifo
 #define ORDER_FOR_implicit address
@@ -78,32 +76,35 @@ team_t team = {"malloc lab kit", "The kit's own allocator", "mm.c", "", ""};
 #ifndef MM_COUNT_SEARCHES /* `make compare` sets this, in a build that it does not time. */
 #define MM_COUNT_SEARCHES 0
 #endif
+#define QUOTE(value) #value
+#define AND(flag) " " #flag "=" QUOTE(flag)
+#define SHOW(flag, others) #flag "=" QUOTE(flag) others
 #define MM_POLICY                                                                                  \
-    SHOW(LIST)                                                                                     \
-    " " SHOW(FIT) " " SHOW(ORDER) " " SHOW(LINKS) " " SHOW(FOOTERS) " " SHOW(PLACE) " " SHOW(      \
-        SPLIT) " " SHOW(CHUNK)
+    SHOW(LIST, AND(FIT) AND(ORDER) AND(LINKS) AND(FOOTERS) AND(PLACE) AND(SPLIT) AND(CHUNK))
 
 enum { LIST_explicit, LIST_implicit, LIST_segregated };      /* one list; none; one for each size */
 enum { FIT_first, FIT_next, FIT_best, FIT_good, FIT_worst }; /* which of the holes that fit */
 enum { ORDER_lifo, ORDER_fifo, ORDER_address };              /* where a new hole joins its list */
 enum { LINKS_offset, LINKS_pointer };                        /* 4-byte words; pointer-sized words */
 enum { FOOTERS_free, FOOTERS_all };                          /* which blocks have a footer */
-enum { PLACE_tight, PLACE_textbook }; /* with the later ideas; without them */
+enum { PLACE_tight, PLACE_textbook };                        /* the later ideas, or none */
 
 /* Plain `if`s test these. Every branch is compiled, and those not chosen are optimised away. */
-enum { /* NOLINTBEGIN(misc-redundant-expression): the chosen value is compared with itself. */
-       TIGHT = CHOICE(PLACE_, PLACE) == PLACE_tight, /* By default these three are true... */
-       FIRST_FIT = CHOICE(FIT_, FIT) == FIT_first,
-       LIFO = CHOICE(ORDER_, ORDER) == ORDER_lifo,
-       IMPLICIT = CHOICE(LIST_, LIST) == LIST_implicit, /* ...and the rest are false. */
-       SEGREGATED = CHOICE(LIST_, LIST) == LIST_segregated,
-       NEXT_FIT = CHOICE(FIT_, FIT) == FIT_next,
-       GOOD_FIT = CHOICE(FIT_, FIT) == FIT_good,
-       WORST_FIT = CHOICE(FIT_, FIT) == FIT_worst,
-       BY_ADDRESS = CHOICE(ORDER_, ORDER) == ORDER_address,
-       POINTER_LINKS = CHOICE(LINKS_, LINKS) == LINKS_pointer,
-       ALL_FOOTERS = CHOICE(FOOTERS_, FOOTERS) == FOOTERS_all,
-}; /* NOLINTEND(misc-redundant-expression) */
+/* NOLINTBEGIN(misc-redundant-expression): the chosen value is compared with itself. */
+enum {
+    TIGHT = CHOICE(PLACE_, PLACE) == PLACE_tight, /* By default these three are true... */
+    FIRST_FIT = CHOICE(FIT_, FIT) == FIT_first,
+    LIFO = CHOICE(ORDER_, ORDER) == ORDER_lifo,
+    IMPLICIT = CHOICE(LIST_, LIST) == LIST_implicit, /* ...and the rest are false. */
+    SEGREGATED = CHOICE(LIST_, LIST) == LIST_segregated,
+    NEXT_FIT = CHOICE(FIT_, FIT) == FIT_next,
+    GOOD_FIT = CHOICE(FIT_, FIT) == FIT_good,
+    WORST_FIT = CHOICE(FIT_, FIT) == FIT_worst,
+    BY_ADDRESS = CHOICE(ORDER_, ORDER) == ORDER_address,
+    POINTER_LINKS = CHOICE(LINKS_, LINKS) == LINKS_pointer,
+    ALL_FOOTERS = CHOICE(FOOTERS_, FOOTERS) == FOOTERS_all,
+};
+/* NOLINTEND(misc-redundant-expression) */
 
 _Static_assert(!IMPLICIT || BY_ADDRESS, "LIST=implicit has no list: its only ORDER is address");
 _Static_assert(ALIGNMENT == 8 || ALIGNMENT == 16, "ALIGNMENT is 8 or 16");
@@ -112,7 +113,7 @@ _Static_assert(CHUNK >= 0 && CHUNK <= 1 << 30, "CHUNK is from 0 to 2^30 bytes");
 
 /* ==== Constants and state ===================================================================== */
 
-/* Steps on the common paths are inlined, and rare ones are kept out of their way. */
+/* Read both as `static`. HOT steps are inlined, and rare ones are kept APART, out of their way. */
 #define HOT static inline __attribute__((always_inline))
 #define APART static __attribute__((noinline))
 
@@ -133,9 +134,8 @@ enum { USED = 1, PREV_FREE = 2, FLAGS = 7 }; /* the low bits of a tag */
 static const size_t HEAP_REACH =
     (POINTER_LINKS || sizeof(size_t) == 4 ? SIZE_MAX / 2 : UINT32_MAX) - 0xffff;
 
-static char *heap_start, *heap_end,
-    *heap_brk; /* heap_end is the epilogue, a used block of size 0. */
-static uint64_t searches, blocks_examined;
+static char *heap_start, *heap_end, *heap_brk; /* as in the picture at the top */
+static uint64_t searches, blocks_examined;     /* for `make compare` */
 
 /* Other policies and later sections use these. */
 static uint64_t filled_bins;           /* Bit n is set when bin n has a hole. */
@@ -204,7 +204,7 @@ static size_t size_of(const char *block)
     return header_of(block) & ~(size_t)FLAGS;
 }
 
-/* A free block's tags have no flags set, so they are simply its size. */
+/* A hole's tags have no flags set, so they are simply its size. */
 static size_t free_size(const char *block)
 {
     return header_of(block);
@@ -257,19 +257,13 @@ static size_t block_size_for(size_t request)
 /* ==== The interface =========================================================================== */
 
 HOT char *find_fit(size_t size);
-HOT char *allocate(char *hole, size_t size);
+HOT char *place(char *hole, size_t skip, size_t size);
 HOT void coalesce(char *block);
 HOT char *extend_heap(size_t size);
-static char *add_chunk(size_t size);
 static void open_lists(void);
-HOT void list_insert(char *hole, size_t size);
-HOT void list_remove(const char *hole);
-HOT char *search_bin(size_t bin, size_t size);
-HOT char *search_bins(size_t size);
-HOT char *first_fit_skipping(size_t size);
 HOT char *allocate_by_kind(char *hole, size_t size);
 HOT char *resize(char *block, size_t size);
-static size_t with_headroom(size_t old_size, size_t size);
+APART char *allocate_to_grow(size_t old_size, size_t size);
 
 /* The classic mm.h does not declare these. */
 void *mm_calloc(size_t count, size_t size);
@@ -289,7 +283,9 @@ int mm_init(void)
     store(heap_end - WORD, USED);        /* the epilogue: a header that stops merging upwards */
     open_lists();
     searches = blocks_examined = typical_size = 0;
-    return TIGHT || add_chunk(MIN_BLOCK) ? 0 : -1;
+    if (!TIGHT) /* The textbook starts with a free chunk. */
+        mm_free(extend_heap(MIN_BLOCK));
+    return TIGHT || heap_end > first_block() ? 0 : -1;
 }
 
 void *mm_malloc(size_t request)
@@ -298,7 +294,9 @@ void *mm_malloc(size_t request)
         return NULL;
     const size_t size = block_size_for(request);
     char *const hole = find_fit(size);
-    return TIGHT ? allocate_by_kind(hole, size) : allocate(hole, size);
+    if (TIGHT) /* This does what the last line does, but may use the other end of the hole. */
+        return allocate_by_kind(hole, size);
+    return hole ? place(hole, 0, size) : extend_heap(size);
 }
 
 void mm_free(void *payload)
@@ -314,11 +312,7 @@ size_t mm_usable_size(void *payload)
 
 APART void *move_elsewhere(char *block, size_t request)
 {
-    char *moved = NULL;
-    if (TIGHT) {
-        const size_t roomy = with_headroom(size_of(block), block_size_for(request));
-        moved = allocate(find_fit(roomy), roomy);
-    }
+    char *moved = TIGHT ? allocate_to_grow(size_of(block), block_size_for(request)) : NULL;
     if (!moved)
         moved = mm_malloc(request);
     if (moved) {
@@ -350,13 +344,41 @@ void *mm_calloc(size_t count, size_t size)
 
 /* ==== find_fit, place, coalesce and extend_heap =============================================== */
 
+static char *next_node(const char *node);
+HOT void list_insert(char *hole, size_t size);
+HOT void list_remove(const char *hole);
+HOT char *search_bins(size_t size);
+HOT char *first_fit_skipping(size_t size);
+
+/* Walks from `block` up to `end`, and takes the first hole that fits, or else compares them. */
+HOT char *search(char *block, const char *end, size_t size)
+{
+    size_t fits_to_see = FIRST_FIT || NEXT_FIT ? 1 : GOOD_FIT ? 4 : SIZE_MAX, chosen_size = 0;
+    char *chosen = NULL;
+    for (; block != end; block = IMPLICIT ? block + size_of(block) : next_node(block)) {
+        const size_t found = IMPLICIT && is_used(block) ? 0 : free_size(block);
+        blocks_examined += MM_COUNT_SEARCHES;
+        if (found < size)
+            continue;
+        if (!chosen || (WORST_FIT ? found > chosen_size : found < chosen_size)) {
+            chosen = block;
+            chosen_size = found;
+        }
+        if (--fits_to_see == 0 || (found == size && !WORST_FIT))
+            break;
+    }
+    return chosen;
+}
+
 /* Returns a hole of at least `size` bytes, still listed, or NULL. */
 HOT char *find_fit(size_t size)
 {
     searches += MM_COUNT_SEARCHES;
-    if (SKIPS)
+    if (SKIPS) /* This finds the hole that the last line would, sooner. */
         return first_fit_skipping(size);
-    return SEGREGATED ? search_bins(size) : search_bin(0, size);
+    if (IMPLICIT || SEGREGATED || NEXT_FIT)
+        return search_bins(size);
+    return search(next_node(heap_start), heap_start, size); /* from the sentinel round to itself */
 }
 
 HOT void make_hole(char *block, size_t size)
@@ -383,16 +405,6 @@ HOT char *place(char *hole, size_t skip, size_t size)
         set_prev_free(block + size + rest, false);
     }
     return block;
-}
-
-/* Makes a used block in the hole that find_fit gave, or in new memory if it gave none. */
-HOT char *allocate(char *hole, size_t size)
-{
-    if (!TIGHT && !hole)
-        hole = add_chunk(size);
-    if (hole)
-        return place(hole, 0, size);
-    return TIGHT ? extend_heap(size) : NULL;
 }
 
 /* Frees a used block, merged with any holes beside it. */
@@ -437,21 +449,21 @@ HOT bool make_room(const char *from, size_t size)
 HOT char *extend_heap(size_t size)
 {
     char *const block = heap_end;
-    if (!make_room(block, size))
+    const size_t growth = TIGHT ? size : max(size, round_up(CHUNK, ALIGNMENT));
+    if (!make_room(block, growth))
         return NULL;
-    write_tags(block, size, !TIGHT && is_prev_free(block) ? USED | PREV_FREE : USED);
-    set_heap_end(block + size);
-    return block;
+    write_tags(block, growth, !TIGHT && is_prev_free(block) ? USED | PREV_FREE : USED);
+    set_heap_end(block + growth);
+    if (TIGHT)
+        return block;
+    mm_free(block); /* The textbook makes a hole of the whole chunk, and places the block in it. */
+    return place(heap_end - footer_below(heap_end), 0, size);
 }
 
-/* The textbook grows the heap by a whole chunk, which is free at first. Returns the hole. */
-static char *add_chunk(size_t size)
+/* Makes a used block at the front of the hole that a search gave, or else in new memory. */
+HOT char *allocate(char *hole, size_t size)
 {
-    char *const chunk = extend_heap(max(size, round_up(CHUNK, ALIGNMENT)));
-    if (!chunk)
-        return NULL;
-    mm_free(chunk);
-    return heap_end - footer_below(heap_end);
+    return hole ? place(hole, 0, size) : extend_heap(size);
 }
 
 /* ==== Free lists ============================================================================== */
@@ -543,26 +555,6 @@ HOT void list_remove(const char *hole)
         skip_to = next;
 }
 
-/* Walks from `block` up to `end`, and takes the first hole that fits, or else compares them. */
-HOT char *search(char *block, const char *end, size_t size)
-{
-    size_t fits_to_see = FIRST_FIT || NEXT_FIT ? 1 : GOOD_FIT ? 4 : SIZE_MAX, chosen_size = 0;
-    char *chosen = NULL;
-    for (; block != end; block = IMPLICIT ? block + size_of(block) : next_node(block)) {
-        const size_t found = IMPLICIT && is_used(block) ? 0 : free_size(block);
-        blocks_examined += MM_COUNT_SEARCHES;
-        if (found < size)
-            continue;
-        if (!chosen || (WORST_FIT ? found > chosen_size : found < chosen_size)) {
-            chosen = block;
-            chosen_size = found;
-        }
-        if (--fits_to_see == 0 || (found == size && !WORST_FIT))
-            break;
-    }
-    return chosen;
-}
-
 static bool is_sentinel(const char *node)
 {
     return node >= sentinel_of(0) && node <= sentinel_of(BIN_COUNT - 1);
@@ -583,10 +575,14 @@ HOT char *search_bin(size_t bin, size_t size)
 /* Tries the filled bins that may have a fit, from the smallest up; for worst fit, the largest. */
 HOT char *search_bins(size_t size)
 {
+    if (!SEGREGATED)
+        return search_bin(0, size);
     char *hole = NULL;
-    for (uint64_t left = filled_bins & UINT64_MAX << bin_of(size); left && !hole; left &= left - 1)
-        hole = search_bin((size_t)(WORST_FIT ? 63 - __builtin_clzll(left) : __builtin_ctzll(left)),
-                          size);
+    for (uint64_t left = filled_bins & UINT64_MAX << bin_of(size); left && !hole;
+         left &= left - 1) {
+        const int bin = WORST_FIT ? 63 - __builtin_clzll(left) : __builtin_ctzll(left);
+        hole = search_bin((size_t)bin, size);
+    }
     return hole;
 }
 
@@ -683,11 +679,11 @@ HOT char *allocate_by_kind(char *hole, size_t size)
 {
     const bool is_small = size < typical_size / 2;
     typical_size = typical_size - typical_size / MEMORY + size / MEMORY;
-    if (!hole)
-        return is_small ? extend_with_gap(size) : extend_heap(size);
+    if (!hole && is_small)
+        return extend_with_gap(size);
+    if (!hole || free_size(hole) - size < MIN_SPLIT)
+        return allocate(hole, size);
     const size_t rest = free_size(hole) - size;
-    if (rest < MIN_SPLIT)
-        return place(hole, 0, size);
     const size_t above = size_of(hole + size + rest);
     const bool is_alike = is_small ? above < typical_size
                                    : size > typical_size && above > size / 2 && above / 2 < size;
@@ -701,7 +697,7 @@ enum {
     HEADROOM_SHARE = 8, /* A block that is copied to grow gains at least this fraction. */
 };
 
-/* Takes in the free block above a used one. */
+/* Takes in the hole above a used one. */
 static void absorb_above(char *block)
 {
     char *const above = block + size_of(block);
@@ -712,7 +708,7 @@ static void absorb_above(char *block)
     set_prev_free(block + size_of(block), false);
 }
 
-/* Moves a used block down into the free block below it, `margin` bytes from that one's start. */
+/* Moves a used block down into the hole below it, `margin` bytes from the hole's start. */
 APART char *slide_down(char *block, size_t margin, size_t size)
 {
     const size_t payload_size = size_of(block) - OVERHEAD;
@@ -757,6 +753,13 @@ static size_t with_headroom(size_t old_size, size_t size)
     if (size <= old_size)
         return size;
     return max(size, old_size + old_size / HEADROOM_SHARE / ALIGNMENT * ALIGNMENT);
+}
+
+/* A block that has grown may grow again, so it goes in front of any free room. */
+APART char *allocate_to_grow(size_t old_size, size_t size)
+{
+    size = with_headroom(old_size, size);
+    return allocate(find_fit(size), size);
 }
 
 /* Grows a block using only its neighbours, or returns NULL and changes nothing. */
@@ -808,19 +811,22 @@ void *mm_memalign(size_t alignment, size_t request)
         return NULL;
     const size_t size = block_size_for(request);
     alignment = max(alignment, ALIGNMENT);
+    const size_t padded = size + alignment + MIN_BLOCK; /* enough at any address */
     char *hole = find_fit(size);
     if (hole && gap_to_align((uintptr_t)hole, alignment) + size > size_of(hole))
-        hole = find_fit(size + alignment + MIN_BLOCK);
-    if (!TIGHT && !hole && !(hole = add_chunk(size + alignment + MIN_BLOCK)))
-        return NULL;
-    return allocate_aligned(hole, size, 0, alignment);
+        hole = find_fit(padded);
+    if (!TIGHT && !hole) {
+        mm_free(extend_heap(padded));
+        hole = find_fit(padded);
+    }
+    return TIGHT || hole ? allocate_aligned(hole, size, 0, alignment) : NULL;
 }
 
 /* ==== The heap checker ======================================================================== */
 
 /* Each check may rely on those before it, so that a broken heap cannot crash the checker. */
 
-/* The free blocks that the heap walk finds, less those that the lists hold. */
+/* The holes that the heap walk finds, less those that the lists hold. */
 struct census {
     size_t count, address_sum;
     bool has_rover;
