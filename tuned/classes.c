@@ -1,89 +1,112 @@
-/* The constants, the state, and the size classes with their stacks. */
+/* Size classes, the stack of freed objects that each has, and the map that tells slots from blocks.
+ */
 
+/*
+ * A class is a size in half-ALIGNMENTs. Even classes are blocks, and one more is the slot of that
+ * size. So a block's header, shifted right, is its class, and a page's entry is laid out to match:
+ *
+ *   header:  | size | 0 | flags                       |
+ *   entry:   | size | 1 | pages to the slab's last    |    or 0 outside slabs
+ */
 enum {
-    PAGE = 512,
-    SLAB_PAGES = 8, /* at most */
-    SLAB_TAIL = 16, /* struct slab, and the next block's header */
-    FEWEST_SLOTS = 8,
-    MOST_SLOTS = 64, /* Two long-lived slots keep a whole slab, so slabs stay small. */
-    SLAB_CLASSES = 128 / ALIGNMENT,
-    SLAB_DEMAND = 4, /* Class n gets slabs once its demand is n times this. */
-
-    LARGEST_CACHED = 1024,
-    LARGEST_BATCH = 4096,
-    BATCH_SHARE = 8,    /* A batch, and what a cache may keep, is this fraction of the demand. */
-    DECAY_SHARE = 16,   /* Each review forgets this fraction of the demand. */
-    REVIEW_SHARE = 32,  /* A review is due once this fraction of the heap has been freed. */
-    CACHED_SHARE = 128, /* A size gets a cache once it is under this fraction of the heap. */
-
-    YOUNG_BLOCKS = 8, /* A heap with no more blocks than this needs no tables. */
-    BUILD_UP = 64,    /* After this many uncached requests with no free, placement sorts by size. */
+    STEP = ALIGNMENT / 2,
+    STRAYS = 1, /* the class of whatever lies in a broken slab's pages: slots of no size */
+    PAGE = 8192 / ALIGNMENT,
+    SMALLEST_SLOT = MIN_BLOCK - ALIGNMENT > 16 ? MIN_BLOCK - ALIGNMENT : 16,
+    LARGEST_SLOT = 128,
+    LARGEST_CACHED = 528,
 };
 
-_Static_assert(LARGEST_BATCH >= 2 * LARGEST_CACHED, "A batch has room for any cached block");
-_Static_assert((SLAB_CLASSES + 1) * SLAB_PAGES <= 256, "A page's entry is one byte");
-_Static_assert(SLAB_CLASSES + LARGEST_CACHED / ALIGNMENT + 2 < 256, "A class is one byte");
+_Static_assert(LARGEST_SLOT + ALIGNMENT <= 256, "A page's entry is one byte");
+_Static_assert(LARGEST_CACHED / STEP < 255, "A route is one byte");
 
-struct cache {
-    uint32_t top;    /* a stack, linked by offsets, that ends with 0 */
-    uint32_t demand; /* objects supplied and not flushed, with older ones fading */
-};
+static char **stacks; /* by class; linked through each object's first bytes */
+static uint16_t class_count;
+static uint8_t *routes;       /* the class that serves a request, by (request - 1) / 4 */
+static uint16_t cached_limit; /* the largest request with a route; 0 at first */
+static char *deferred;        /* one more stack, for blocks that are too large to have a class */
 
-struct slab {
-    char node[NODE];     /* links to its class's other slabs that have a spare slot */
-    uint16_t spare;      /* how far below this the first spare slot is, or 0 */
-    uint8_t lent, pages; /* Slots that are live or cached are lent. */
-};
+/* Sums of the classes of all that joined and left `stacks`. One total would chain every call. */
+static size_t pushed, popped;
 
-static struct cache *caches;  /* by class */
-static uint8_t *class_of;     /* by (request - 1) / 4 */
-static uint32_t cached_limit; /* the largest request with a class; 0 at first */
-static uint8_t *page_map;
+static uint8_t *page_map; /* It ends with a 0, which stands for every page after the last. */
 static uint32_t mapped_pages;
-static uint32_t deferred;
-static size_t freed_bytes;                        /* into caches, since the last review */
-static uint32_t uncached_blocks, uncached_streak; /* how many are out; how many since a free */
+static uint8_t empty_map;
 
 static size_t heap_size(void)
 {
     return offset_of(heap_brk);
 }
 
-static bool is_slab_class(size_t size_class)
+static size_t cached_bytes(void)
 {
-    return size_class <= SLAB_CLASSES;
+    return (pushed - popped) * STEP;
+}
+
+static bool is_slot_class(size_t size_class)
+{
+    return size_class % 2;
 }
 
 static size_t class_size(size_t size_class)
 {
-    return (is_slab_class(size_class) ? size_class : size_class - SLAB_CLASSES) * ALIGNMENT;
+    return size_class / 2 * ALIGNMENT;
 }
 
 static size_t block_class(size_t size)
 {
-    return SLAB_CLASSES + size / ALIGNMENT;
+    return size / STEP;
 }
 
-static size_t class_count(size_t limit)
+static size_t slot_class(size_t size)
 {
-    return limit > 0 ? block_class(limit + OVERHEAD) + 1 : 0;
+    return size / STEP + 1;
 }
 
-static void push(uint32_t *top, char *object)
+static size_t route_of(size_t request)
 {
-    /* NOLINTNEXTLINE(*NullDereference): no object has a class before `caches` is made. */
-    store(object, *top);
-    *top = (uint32_t)offset_of(object);
+    return routes[(request - 1) / 4];
 }
 
-static char *pop(uint32_t *top)
+/* How many objects a class has been supplied with and has kept. These counts follow the stacks. */
+static uint16_t *demand_for(size_t size_class)
 {
-    char *const object = heap_start + *top;
-    *top = (uint32_t)load(object);
+    return (uint16_t *)(void *)(stacks + class_count) + size_class;
+}
+
+static char *next_object(const char *object)
+{
+    char *next;
+    memcpy(&next, object, sizeof next);
+    return next;
+}
+
+static void push(char **top, char *object)
+{
+    memcpy(object, top, sizeof *top);
+    *top = object;
+}
+
+static char *pop(char **top)
+{
+    char *const object = *top;
+    *top = next_object(object);
     return object;
 }
 
-static size_t class_for(size_t request)
+static size_t page_of(const char *at)
 {
-    return class_of[(request - 1) / 4];
+    return offset_of(at) / PAGE;
+}
+
+static size_t entry_at(const char *at)
+{
+    return page_map[min(page_of(at), mapped_pages)];
+}
+
+/* Slots and blocks come in no order that a processor can predict, so this chooses by a mask. */
+HOT size_t class_of(const char *object)
+{
+    const size_t entry = entry_at(object), if_block = -(size_t)(entry == 0);
+    return (entry | (header_of(object) & if_block)) / STEP;
 }

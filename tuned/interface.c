@@ -1,47 +1,55 @@
-/* The entry points. */
+/* The entry points, apart from mm_realloc. */
 
 int mm_init(void);
 void *mm_malloc(size_t request);
 void mm_free(void *payload);
-void *mm_realloc(void *payload, size_t size);
+void *mm_realloc(void *payload, size_t request);
 void *mm_calloc(size_t count, size_t size);
-void *mm_memalign(size_t alignment, size_t size);
+void *mm_memalign(size_t alignment, size_t request);
 size_t mm_usable_size(void *payload);
 
 int mm_init(void)
 {
-    caches = NULL;
-    class_of = page_map = NULL;
-    freed_bytes = cached_limit = mapped_pages = deferred = uncached_blocks = uncached_streak = 0;
-    return open_heap(1) ? 0 : -1;
+    stacks = NULL;
+    routes = NULL;
+    deferred = bin_table = NULL;
+    page_map = &empty_map;
+    empty_map = streak = 0;
+    class_count = cached_limit = bin_count = 0;
+    mapped_pages = spare_bytes = 0;
+    pushed = popped = kept_bytes = largest_binned = 0;
+    return core_init();
 }
+
+/* Keeping kinds apart pays in a run of requests with no free, and otherwise spoils best fit. */
+enum { BUILD_UP = 64 };
 
 APART char *allocate_uncached(size_t request)
 {
     if (request == 0 || request > HEAP_REACH)
         return NULL;
-    release_deferred();
-    uncached_blocks++;
-    if (last_bin > 0 ? request <= LARGEST_CACHED : uncached_blocks > YOUNG_BLOCKS)
-        consider_tables(request);
+    if (deserves_class(request))
+        widen_classes(request);
     const size_t size = block_size_for(request);
-    const bool sorts_by_size = ++uncached_streak > BUILD_UP;
-    if (!sorts_by_size)
-        typical_size = size;
-    const bool is_small = sorts_by_size && is_unusually_small(size);
     char *const hole = find_room(size);
-    char *const block = is_small ? allocate_in_back(hole, size) : allocate(hole, size);
-    return block ? block : allocate_after_flushing(size);
+    const bool is_building_up = streak == BUILD_UP;
+    if (!is_building_up) {
+        streak++;
+        typical_size = size;
+    }
+    char *const block = is_building_up ? allocate_by_kind(hole, size) : allocate(hole, size);
+    return block ? block : allocate(find_last_room(size), size);
 }
 
 /* These two start on a cache line, so that their speed does not depend on the code before them. */
 __attribute__((aligned(64))) void *mm_malloc(size_t request)
 {
     if (__builtin_expect(request - 1 < cached_limit, true)) {
-        uint32_t *const top = &caches[class_for(request)].top;
-        return __builtin_expect(*top != 0, true) ? pop(top) : refill(request);
+        const size_t size_class = route_of(request);
+        return __builtin_expect(stacks[size_class] != NULL, true) ? take(size_class)
+                                                                  : refill(request);
     }
-    const size_t waiting = deferred ? size_of(heap_start + deferred) - OVERHEAD : 0;
+    const size_t waiting = deferred ? size_of(deferred) - OVERHEAD : 0;
     if (request - 1 < waiting && waiting - request < ALIGNMENT)
         return pop(&deferred);
     return allocate_uncached(request);
@@ -49,83 +57,23 @@ __attribute__((aligned(64))) void *mm_malloc(size_t request)
 
 __attribute__((aligned(64))) void mm_free(void *payload)
 {
-    char *const object = payload;
-    if (!object)
+    if (!payload)
         return;
-    size_t size_class = slab_class_at(object), size = size_class * ALIGNMENT;
-    if (size_class == 0) {
-        size = size_of(object);
-        size_class = block_class(size);
-        if (size - OVERHEAD > cached_limit) {
-            push(&deferred, object);
-            return;
-        }
+    const size_t size_class = class_of(payload);
+    if (size_class < class_count) {
+        pushed += size_class;
+        push(&stacks[size_class], payload);
+    } else {
+        push(&deferred, payload);
     }
-    freed_bytes += size;
-    push(&caches[size_class].top, object);
 }
 
 size_t mm_usable_size(void *payload)
 {
-    const size_t size_class = slab_class_at(payload);
-    return size_class ? class_size(size_class) : size_of(payload) - OVERHEAD;
-}
-
-/* A block that has grown may grow again, so it goes in front of any free room. */
-APART void *move_object(void *payload, size_t size)
-{
-    char *moved = NULL;
-    if (size > cached_limit) {
-        const size_t old_size = block_size_for(mm_usable_size(payload));
-        moved = allocate_apart(with_headroom(old_size, block_size_for(size)));
-    }
-    if (moved)
-        uncached_blocks++;
-    if (!moved)
-        moved = mm_malloc(size);
-    if (moved) {
-        memcpy(moved, payload, min(mm_usable_size(payload), size));
-        mm_free(payload);
-    }
-    return moved;
-}
-
-/* A lone small block waiting elsewhere is no use to the top block, and will soon be asked for. */
-HOT bool deferred_may_help(const char *top_block, size_t size)
-{
-    const char *const waiting = heap_start + deferred;
-    return deferred && (load(waiting) || size_of(waiting) > size / SLIDE_SHARE ||
-                        waiting + size_of(waiting) == top_block);
-}
-
-/* Before a block grows, what was held back may free its neighbours, or the room below the top. */
-HOT char *reclaim_and_resize(char *block, size_t size)
-{
-    const size_t old_size = size_of(block);
-    if (size <= old_size)
-        return resize(block, size);
-    if (block + old_size != heap_end || deferred_may_help(block, size))
-        release_deferred();
-    if (block + old_size != heap_end)
-        return grow_among_neighbours(block, size);
-    review_if_due(size - old_size);
-    return grow_top_block(block, size);
-}
-
-void *mm_realloc(void *payload, size_t size)
-{
-    if (!payload)
-        return mm_malloc(size);
-    if (size == 0)
-        mm_free(payload);
-    if (size == 0 || size > HEAP_REACH)
-        return NULL;
-    void *resized = NULL;
-    if (slab_class_at(payload))
-        resized = size <= mm_usable_size(payload) ? payload : NULL;
-    else
-        resized = reclaim_and_resize(payload, block_size_for(size));
-    return resized ? resized : move_object(payload, size);
+    const size_t size_class = class_of(payload);
+    if (size_class == STRAYS)
+        return is_uncut_slot(payload) ? slab_of(payload)->slot_size : core_usable_size(payload);
+    return class_size(size_class) - (is_slot_class(size_class) ? 0 : OVERHEAD);
 }
 
 void *mm_calloc(size_t count, size_t size)
@@ -136,16 +84,21 @@ void *mm_calloc(size_t count, size_t size)
     return payload ? memset(payload, 0, count * size) : NULL;
 }
 
-/* The alignment must be a power of two. */
-void *mm_memalign(size_t alignment, size_t size)
+static char *allocate_on_boundary(char *(*find)(size_t size), size_t size, size_t alignment)
 {
-    if (size == 0 || alignment > HEAP_REACH / 2 || size > HEAP_REACH - alignment)
+    char *hole = find(size);
+    if (hole && gap_to_align((uintptr_t)hole, alignment) + size > free_size(hole))
+        hole = find(size + alignment + MIN_BLOCK);
+    return allocate_aligned(hole, size, 0, alignment);
+}
+
+/* The alignment must be a power of two. */
+void *mm_memalign(size_t alignment, size_t request)
+{
+    if (request == 0 || alignment > HEAP_REACH / 2 || request > HEAP_REACH - alignment)
         return NULL;
-    size = block_size_for(size);
+    const size_t size = block_size_for(request);
     alignment = max(alignment, ALIGNMENT);
-    char *const block = allocate_on_boundary(size, size, 0, alignment);
-    uncached_blocks++;
-    if (!block)
-        review_caches(true);
-    return block ? block : allocate_on_boundary(size, size, 0, alignment);
+    char *const block = allocate_on_boundary(find_room_apart, size, alignment);
+    return block ? block : allocate_on_boundary(find_last_room, size, alignment);
 }

@@ -1,70 +1,149 @@
-/* Letting freed objects go back to the free lists. */
+/* Letting go of what is held back, so that the heap grows only when it must. */
+
+/* Each of these is a fraction of the heap. */
+enum {
+    REVIEW_SHARE = 64, /* Before the heap grows, stacks that have gained this much are reviewed. */
+    CACHED_SHARE = 24, /* A review leaves no more than this on them, */
+    SPARE_SHARE = 12,  /* nor more than this in spare slots. */
+    LARGE_SHARE = 16,  /* To grow by this much, every stack is emptied. */
+    HUGE_SHARE = 2,    /* To grow by this much, even the tables get out of the way. */
+};
+
+enum {
+    KEPT_SHARE = 8,  /* A stack may keep this fraction of its class's demand. */
+    FADE_SHARE = 16, /* Each review forgets this fraction of the demand for what lies idle. */
+    SMALLEST_HUGE = 2 * MOST_PAGES * PAGE, /* so that no refill drops the table that it is using */
+};
+
+static uint8_t streak;    /* requests without a class since such a block was last released */
+static size_t kept_bytes; /* what the last review left on the stacks */
 
 HOT void release_deferred(void)
 {
-    while (deferred) {
-        core_free(pop(&deferred));
-        uncached_blocks--;
-        uncached_streak = 0;
-    }
+    for (; deferred; streak = 0)
+        coalesce(pop(&deferred));
 }
 
-static size_t batch_for(const struct cache *cache)
-{
-    return cache->demand / BATCH_SHARE + 1;
-}
-
-static bool has_surplus(const struct cache *cache)
-{
-    uint32_t rest = cache->top;
-    for (size_t kept = 1; rest && kept < batch_for(cache); kept++)
-        pop(&rest);
-    return rest != 0;
-}
-
-static void flush(struct cache *cache, size_t size_class)
+/* A slots' stack may hold blocks too, and a slab may have been broken or forgotten meanwhile. */
+static void flush(size_t size_class)
 {
     size_t count = 0;
-    for (uint32_t rest = cache->top; rest; count++) {
+    for (char *rest = stacks[size_class]; rest; count++) {
         char *const object = pop(&rest);
-        if (is_slab_class(size_class) && slab_class_at(object)) /* Its slab may have closed. */
-            return_slot(object, size_class);
-        else
+        const size_t page_class = is_slot_class(size_class) ? entry_at(object) / STEP : 0;
+        if (page_class == 0)
             coalesce(object);
+        else if (page_class == STRAYS)
+            release_stray(object);
+        else
+            return_slot(object, page_class);
     }
-    *cache = (struct cache){0, cache->demand - (uint32_t)min(count, cache->demand)};
+    stacks[size_class] = NULL;
+    popped += count * size_class;
+    uint16_t *const demand = demand_for(size_class);
+    *demand = (uint16_t)(*demand - min(count, *demand));
 }
 
-APART void review_caches(bool flush_all)
+static bool has_surplus(size_t size_class)
 {
-    freed_bytes = 0;
-    for (size_t size_class = 1; size_class < class_count(cached_limit); size_class++) {
-        struct cache *const cache = &caches[size_class];
-        if (flush_all || has_surplus(cache))
-            flush(cache, size_class);
-        cache->demand -= (cache->demand + DECAY_SHARE - 1) / DECAY_SHARE;
+    const char *rest = stacks[size_class];
+    for (size_t kept = *demand_for(size_class) / KEPT_SHARE; rest && kept > 0; kept--)
+        rest = next_object(rest);
+    return rest != NULL;
+}
+
+APART void review_stacks(bool flushes_all)
+{
+    for (size_t size_class = STRAYS; size_class < class_count; size_class++) {
+        if (!stacks[size_class])
+            continue;
+        if (flushes_all || has_surplus(size_class))
+            flush(size_class);
+        uint16_t *const demand = demand_for(size_class);
+        *demand = (uint16_t)(*demand * (FADE_SHARE - 1) / FADE_SHARE);
+    }
+    kept_bytes = cached_bytes();
+}
+
+/* Breaks the emptiest slabs first, until spare slots take no more than `allowed` bytes. */
+APART void break_slabs(size_t allowed)
+{
+    for (size_t eighths_lent = 1; spare_bytes > allowed; eighths_lent *= 2) {
+        for (size_t size = SMALLEST_SLOT; size <= LARGEST_SLOT; size += ALIGNMENT) {
+            const char *const ring = slabs_with_spares(slot_class(size));
+            for (char *node = next_node(ring), *next; node != ring; node = next) {
+                struct slab *const slab = (struct slab *)(void *)node;
+                next = next_node(node);
+                if (slab->lent * size * 8 <= eighths_lent * slab->pages * PAGE)
+                    break_slab(slab, slot_class(size));
+            }
+        }
     }
 }
 
-/* Reviews the caches if the heap is about to grow, and enough has been freed to make it pay. */
-HOT bool review_if_due(size_t size)
+static size_t room_at_top(void)
 {
-    if (freed_bytes <= heap_size() / REVIEW_SHARE || size <= (size_t)(heap_brk - heap_end))
-        return false;
-    review_caches(false);
-    return true;
+    return (size_t)(heap_brk - heap_end);
 }
 
-HOT bool reclaim(size_t size)
+static bool has_too_many_spares(void)
 {
-    const bool had_deferred = deferred;
+    return spare_bytes > heap_size() / SPARE_SHARE;
+}
+
+static bool is_huge(size_t size)
+{
+    return size > heap_size() / HUGE_SHARE && size > SMALLEST_HUGE;
+}
+
+/* Whether taking `size` bytes from the top would grow the heap while too much is held back. */
+HOT bool should_reclaim(size_t size)
+{
+    return class_count > 0 && size > room_at_top() &&
+           (cached_bytes() > kept_bytes + heap_size() / REVIEW_SHARE || stacks[STRAYS] ||
+            has_too_many_spares() || size > heap_size() / LARGE_SHARE);
+}
+
+/* The last resort: it holds nothing back, and passes over no hole. */
+APART char *find_last_room(size_t size)
+{
     release_deferred();
-    return review_if_due(size) || had_deferred;
+    review_stacks(true);
+    break_slabs(0);
+    char *const hole = find_any_hole(size);
+    if (hole || !is_huge(size))
+        return hole;
+    drop_classes();
+    drop_bins();
+    return search_everywhere(size);
 }
 
-/* The last resort, once the heap cannot grow. */
-APART char *allocate_after_flushing(size_t size)
+/* Takes ever stronger steps, until there is a hole or little is held back. */
+APART char *reclaim(size_t size)
 {
-    review_caches(true);
-    return allocate_apart(size);
+    review_stacks(size > heap_size() / LARGE_SHARE);
+    if (kept_bytes > heap_size() / CACHED_SHARE || has_too_many_spares())
+        review_stacks(true);
+    char *const hole = find_hole_apart(size);
+    if (hole || size <= room_at_top())
+        return hole;
+    if (is_huge(size))
+        return find_last_room(size);
+    if (!has_too_many_spares())
+        return NULL;
+    break_slabs(heap_size() / SPARE_SHARE / 2);
+    return find_hole_apart(size);
+}
+
+/* Returns a hole for `size` bytes, or NULL if they should come from the top of the heap. */
+HOT char *find_room(size_t size)
+{
+    release_deferred();
+    char *const hole = find_hole(size);
+    return !hole && should_reclaim(size) ? reclaim(size) : hole;
+}
+
+APART char *find_room_apart(size_t size)
+{
+    return find_room(size);
 }

@@ -1,65 +1,140 @@
-/* Refilling an empty cache, with slots or with blocks. */
+/* Refilling an empty stack with a batch, which grows with demand. */
 
-/* Lends all the spare slots of one slab to the cache. Returns the first, or NULL. */
-static char *refill_with_slots(size_t size_class)
+enum {
+    BATCH_SHARE = 6,        /* A batch is this fraction of its class's demand, */
+    BATCH_HEAP_SHARE = 128, /* but no more than this one of the heap. */
+    LARGEST_BATCH = 4096,
+    SLAB_SHARE = 4, /* The same two, for a new slab. */
+    SLAB_HEAP_SHARE = 64,
+    FEWEST_SLOTS = 8,
+    MOST_DEMAND = 4096,
+    SLAB_DEMAND = 2,       /* Slot class n opens once its blocks' demand is n times this, */
+    SMALL_HEAP = 16 << 10, /* but not in a heap this small. */
+};
+
+/* How many bytes of objects to supply, beyond the one that was asked for. */
+static size_t share_of_demand(size_t size_class, size_t share, size_t heap_share)
 {
-    struct cache *const cache = &caches[size_class];
-    char *const list = slabs_with_spares(size_class);
-    struct slab *const slab = next_node(list) != list ? (struct slab *)(void *)next_node(list)
-                                                      : open_slab(size_class, batch_for(cache));
-    if (!slab)
-        return NULL;
-    join(list, next_node(slab->node));
-    cache->top = spare_stack(slab);
-    cache->demand += (uint32_t)(slot_count(slab, size_class) - slab->lent);
-    slab->spare = 0;
-    slab->lent = slot_count(slab, size_class);
-    return pop(&cache->top);
+    return min(*demand_for(size_class) / share * class_size(size_class), heap_size() / heap_share);
 }
 
-/* Cuts a batch from the best hole for one block, so small holes fill first. */
-static char *refill_with_blocks(size_t size_class)
+HOT char *take(size_t size_class)
 {
-    struct cache *const cache = &caches[size_class];
-    const size_t size = class_size(size_class);
-    char *const hole = find_room(size);
-    const size_t room = hole ? min(free_size(hole), LARGEST_BATCH) : LARGEST_BATCH;
-    size_t count = batch_for(cache);
-    if (count * size > room)
-        count = (uint32_t)room / (uint32_t)size;
-    char *const first = hole ? place(hole, 0, count * size) : extend_heap(count * size);
-    if (!first)
-        return NULL;
-    char *block = first + size_of(first);
-    uint32_t top = 0;
-    for (size_t i = 1; i < count; i++) {
+    popped += size_class;
+    return pop(&stacks[size_class]);
+}
+
+/* Takes one of the `count` objects that have just been put on a class's stack. */
+HOT char *take_supplied(size_t size_class, size_t count)
+{
+    uint16_t *const demand = demand_for(size_class);
+    *demand = (uint16_t)min(*demand + count, MOST_DEMAND);
+    pushed += count * size_class;
+    return take(size_class);
+}
+
+/* ---- Blocks ---- */
+
+/* Stacks this hole, and up to `extra` bytes of others in its bin that are just as exact a fit. */
+HOT size_t gather(char **top, char *hole, size_t extra)
+{
+    const size_t size = free_size(hole);
+    const char *const sentinel = bin_at(bin_for(size));
+    size_t count = 0;
+    do {
+        push(top, place(hole, 0, size));
+        hole = next_node(sentinel);
+    } while (++count * size <= extra && hole != sentinel && free_size(hole) == size);
+    return count;
+}
+
+/* Cuts a used block into `count` and stacks them, lowest on top. That one keeps any odd bytes. */
+HOT void divide(char **top, char *first, size_t size, size_t count)
+{
+    char *block = first + size_of(first), *rest = NULL;
+    while (--count > 0) {
         block -= size;
         write_tags(block, size, USED);
-        push(&top, block);
+        push(&rest, block);
     }
-    set_used_size(first, (size_t)(block - first)); /* It keeps any odd bytes. */
-    *cache = (struct cache){top, cache->demand + (uint32_t)count};
-    return first;
+    set_used_size(first, (size_t)(block - first));
+    push(&rest, first);
+    *top = rest;
 }
 
-/* Sends the requests that a slot serves better than a block to slabs, if they are in demand. */
-static void consider_slabs(size_t request)
+/*
+ * A batch comes from the best hole for one block, so small holes fill first. It grows the heap
+ * only if one block would.
+ */
+HOT char *refill_with_blocks(char *hole, size_t size_class, size_t size)
 {
-    const size_t slot_size = round_up(request, ALIGNMENT), size_class = slot_size / ALIGNMENT;
-    if (!is_slab_class(size_class) || caches[class_for(request)].demand < SLAB_DEMAND * size_class)
-        return;
-    if (block_size_for(request) > slot_size)
-        for (size_t size = slot_size; size > slot_size - ALIGNMENT; size -= 4)
-            if (block_size_for(size) > slot_size)
-                class_of[(size - 1) / 4] = (uint8_t)size_class;
+    const size_t extra =
+        min(share_of_demand(size_class, BATCH_SHARE, BATCH_HEAP_SHARE), LARGEST_BATCH);
+    if (hole && free_size(hole) == size && bin_for(size) < bin_count)
+        return take_supplied(size_class, gather(&stacks[size_class], hole, extra));
+    const size_t room = hole ? free_size(hole) : room_at_top();
+    const size_t bytes = room < size ? size + extra : min(room, size + extra);
+    const size_t count = bytes < 2 * size ? 1 : (unsigned)bytes / (unsigned)size;
+    char *const first = allocate(hole, count * size);
+    if (!first)
+        return NULL;
+    divide(&stacks[size_class], first, size, count);
+    return take_supplied(size_class, count);
+}
+
+/* ---- Slots ---- */
+
+/* The bytes in the whole pages that a hole, or else the top of the heap, has room for. */
+static size_t room_for_pages(const char *hole)
+{
+    const size_t room = hole ? free_size(hole) : room_at_top();
+    const size_t gap = gap_to_align(offset_of(hole ? hole : heap_end), PAGE);
+    return room > gap ? (room - gap) / PAGE * PAGE : 0;
+}
+
+static bool add_slab(char *hole, size_t size_class, size_t least)
+{
+    const size_t most = min(MOST_SLOTS * class_size(size_class) / PAGE, MOST_PAGES) * PAGE;
+    const size_t wanted = round_up(share_of_demand(size_class, SLAB_SHARE, SLAB_HEAP_SHARE), PAGE);
+    const size_t room = room_for_pages(hole);
+    const size_t size = max(min(min(wanted, most), room < least ? most : room), least);
+    char *const start = allocate_aligned(hole, size, (uintptr_t)heap_start, PAGE);
+    return start && open_slab(start, size_class);
+}
+
+/* Before the heap grows for a slab, holes too small for one are filled with blocks. */
+static char *refill_with_slots(size_t size_class, size_t block_size)
+{
+    const size_t least = round_up(FEWEST_SLOTS * class_size(size_class), PAGE);
+    char *hole = has_spares(size_class) ? NULL : find_room_apart(least);
+    if (hole && room_for_pages(hole) < least)
+        hole = find_room_apart(least + PAGE + MIN_BLOCK);
+    if (!has_spares(size_class)) { /* Finding room may have returned some. */
+        const bool prefers_blocks = room_for_pages(hole) < least && find_hole_apart(block_size);
+        if (prefers_blocks || !add_slab(hole, size_class, least))
+            return refill_with_blocks(find_hole_apart(block_size), size_class, block_size);
+    }
+    return take_supplied(size_class, lend_slots(size_class));
+}
+
+/* Sends a request to slots from now on, if they would save space and it is in demand. */
+static void consider_slots(size_t request, size_t block_size)
+{
+    const size_t size = max(round_up(request, ALIGNMENT), SMALLEST_SLOT);
+    if (size < block_size && size <= LARGEST_SLOT && heap_size() >= SMALL_HEAP &&
+        *demand_for(block_class(block_size)) >= SLAB_DEMAND * slot_class(size))
+        routes[(request - 1) / 4] = (uint8_t)slot_class(size);
 }
 
 APART char *refill(size_t request)
 {
-    if (!is_slab_class(class_for(request)))
-        consider_slabs(request);
-    const size_t size_class = class_for(request);
-    char *const object =
-        is_slab_class(size_class) ? refill_with_slots(size_class) : refill_with_blocks(size_class);
-    return object ? object : allocate_after_flushing(block_size_for(request));
+    const size_t size = block_size_for(request);
+    consider_slots(request, size);
+    const size_t size_class = route_of(request);
+    if (stacks[size_class])
+        return take(size_class);
+    char *const object = is_slot_class(size_class)
+                             ? refill_with_slots(size_class, size)
+                             : refill_with_blocks(find_room(size), size_class, size);
+    return object ? object : allocate(find_last_room(size), size);
 }

@@ -1,19 +1,41 @@
-/* Slabs of header-less slots, and the page map that tells a slot from a block. */
+/*
+ * Slabs. A header can cost a whole ALIGNMENT of padding: 32 bytes become 48. Such objects do better
+ * as header-less slots in a slab, which to mm.c is an ordinary used block of whole pages.
+ *
+ *   | header | slot | slot | ... | slot | struct slab |
+ *            ^ a page boundary
+ */
 
-static size_t page_of(const char *at)
-{
-    return offset_of(at) / PAGE;
-}
+enum {
+    SLAB_TAIL = MIN_BLOCK, /* struct slab, and the next block's header */
+    MOST_PAGES = STEP,     /* what a page's entry can count */
+    MOST_SLOTS = 64,       /* with the tail, so that a broken slab has a bit for each */
+    RINGS_SIZE = LARGEST_SLOT / ALIGNMENT * NODE,
+    MOST_MAPPED = INT32_MAX / PAGE, /* The map stays small: objects above 2 GiB have headers. */
+};
 
-/* 0 for anything that is not in a slab. */
-static size_t slab_class_at(const char *at)
+struct slab {
+    char node[NODE]; /* links to its class's other slabs with a spare slot; once broken, a bitmap */
+    union {
+        uint16_t spare;     /* how far below this the first spare slot is, or 0 */
+        uint16_t slot_size; /* once broken */
+    };
+    uint8_t lent, pages; /* Slots that are live or cached are lent. */
+};
+
+_Static_assert(sizeof(struct slab) + WORD <= SLAB_TAIL, "The tail has room for the next header");
+
+static uint32_t spare_bytes; /* in all the spare slots */
+
+/* The sentinels of these rings lie before the stacks. */
+static char *slabs_with_spares(size_t size_class)
 {
-    return page_of(at) < mapped_pages ? page_map[page_of(at)] / SLAB_PAGES : 0;
+    return (char *)stacks - size_class / 2 * NODE;
 }
 
 static struct slab *slab_of(const char *slot)
 {
-    const size_t last_page = page_of(slot) + page_map[page_of(slot)] % SLAB_PAGES;
+    const size_t last_page = page_of(slot) + page_map[page_of(slot)] % STEP;
     return (struct slab *)(void *)(heap_start + (last_page + 1) * PAGE - SLAB_TAIL);
 }
 
@@ -22,98 +44,105 @@ static char *first_slot(struct slab *slab)
     return (char *)slab + SLAB_TAIL - (size_t)slab->pages * PAGE;
 }
 
-static uint8_t slot_count(const struct slab *slab, size_t size_class)
+static size_t slot_count(const struct slab *slab, size_t slot_size)
 {
-    return (uint8_t)((slab->pages * (unsigned)PAGE - SLAB_TAIL) / (unsigned)class_size(size_class));
+    return (slab->pages * (unsigned)PAGE - SLAB_TAIL) / (unsigned)slot_size;
 }
 
-static uint32_t spare_stack(const struct slab *slab)
+static bool has_spares(size_t size_class)
 {
-    return slab->spare ? (uint32_t)offset_of(slab->node) - slab->spare : 0;
+    return next_node(slabs_with_spares(size_class)) != slabs_with_spares(size_class);
 }
 
-/* The sentinels of these lists follow those of the bins. */
-static char *slabs_with_spares(size_t size_class)
+static char *spare_stack(struct slab *slab)
 {
-    return bins + (BIN_COUNT + size_class - 1) * NODE;
+    return slab->spare ? (char *)slab - slab->spare : NULL;
+}
+
+/*
+ * Changes a slab's pages from one class to another. Class 0 is no slab. A new slab takes its pages
+ * whatever they said, since it may lie in a broken slab's gap; that one then leaves them alone.
+ */
+static void remap(struct slab *slab, size_t from, size_t to)
+{
+    uint8_t *const last = page_map + page_of(slab->node);
+    for (size_t back = 0; back < slab->pages; back++)
+        if (from == 0 || *(last - back) == from * STEP + back)
+            *(last - back) = to ? (uint8_t)(to * STEP + back) : 0;
 }
 
 static bool widen_page_map(size_t pages)
 {
+    if (pages > MOST_MAPPED)
+        return false;
     if (pages <= mapped_pages)
         return true;
-    pages += pages / 2;
-    uint8_t *const map = (uint8_t *)allocate_apart(block_size_for(pages));
+    const size_t size = block_size_for(pages + pages / 2 + 1);
+    uint8_t *const map = (uint8_t *)allocate(find_hole_apart(size), size);
     if (!map)
         return false;
-    memset(map, 0, pages);
+    memset(map, 0, size - OVERHEAD);
     if (mapped_pages > 0) {
         memcpy(map, page_map, mapped_pages);
-        core_free((char *)page_map);
+        core_free(page_map);
     }
     page_map = map;
-    mapped_pages = (uint32_t)pages;
+    mapped_pages = (uint32_t)(size - OVERHEAD - 1);
     return true;
 }
 
-/* Makes a slab with about `slots` slots, all spare, or returns NULL. */
-static struct slab *open_slab(size_t size_class, size_t slots)
+/* Makes a slab of a used block of whole pages, with every slot spare. Else frees the block. */
+static bool open_slab(char *start, size_t size_class)
 {
-    const size_t size = class_size(size_class), least = round_up(FEWEST_SLOTS * size, PAGE);
-    const size_t wanted =
-        min(round_up(min(slots, MOST_SLOTS) * size, PAGE), (size_t)SLAB_PAGES * PAGE);
-    char *const start =
-        allocate_on_boundary(least, max(least, wanted), (uintptr_t)heap_start, PAGE);
-    if (!start)
-        return NULL;
-    const size_t pages = size_of(start) / PAGE;
+    const size_t pages = size_of(start) / PAGE, size = class_size(size_class);
     if (!widen_page_map(page_of(start) + pages)) {
         core_free(start);
-        return NULL;
+        return false;
     }
-    for (size_t page = 0; page < pages; page++)
-        page_map[page_of(start) + page] = (uint8_t)(size_class * SLAB_PAGES + pages - 1 - page);
-    struct slab *const slab = slab_of(start);
-    *slab = (struct slab){.spare = (uint16_t)(slab->node - start), .pages = (uint8_t)pages};
-    uint32_t spares = 0; /* The first slot ends up on top, where `spare` points. */
-    for (size_t slot = slot_count(slab, size_class); slot-- > 0;)
-        push(&spares, start + slot * size);
+    struct slab *const slab = (struct slab *)(void *)(start + pages * PAGE - SLAB_TAIL);
+    *slab = (struct slab){.spare = (uint16_t)((char *)slab - start), .pages = (uint8_t)pages};
+    remap(slab, 0, size_class);
+    const size_t bytes = slot_count(slab, size) * size;
+    char *spares = NULL; /* The first slot ends up on top, where `spare` points. */
+    for (char *end = start + bytes; end > start; end -= size) {
+        store(end - WORD,
+              0); /* class_of reads this, and a handout may check that it was written. */
+        push(&spares, end - size);
+    }
     link_after(slabs_with_spares(size_class), slab->node);
-    return slab;
+    spare_bytes += (uint32_t)bytes;
+    return true;
 }
 
-/* Where a slab's one lent slot is: the sum of all the slots' places, less the spare ones'. */
-static size_t find_survivor(struct slab *slab, size_t size_class)
+/* Moves all the spare slots of one slab to their class's empty stack. Returns how many. */
+static size_t lend_slots(size_t size_class)
 {
-    const size_t count = slot_count(slab, size_class);
-    size_t place = count * (count - 1) / 2 * class_size(size_class);
-    for (uint32_t spares = spare_stack(slab); spares;)
-        place -= (size_t)(pop(&spares) - first_slot(slab));
-    return place;
+    const size_t size = class_size(size_class);
+    struct slab *const slab = (struct slab *)(void *)next_node(slabs_with_spares(size_class));
+    const size_t count = slot_count(slab, size) - slab->lent;
+    list_remove(slab->node);
+    stacks[size_class] = spare_stack(slab);
+    slab->spare = 0;
+    slab->lent = (uint8_t)(slab->lent + count);
+    spare_bytes -= (uint32_t)(count * size);
+    return count;
 }
 
-/* Gives a slab back to the heap. A last live slot has room for a header, and becomes a block. */
-static void close_slab(struct slab *slab, size_t size_class)
+/* A slab whose last slot comes back is freed. */
+HOT void return_slot(char *slot, size_t size_class)
 {
-    char *const start = first_slot(slab);
-    const size_t survivor = slab->lent > 0 ? find_survivor(slab, size_class) : 0;
-    if (survivor > 0 && survivor < MIN_BLOCK)
-        return;
-    join(prev_node(slab->node), next_node(slab->node));
-    memset(page_map + page_of(start), 0, slab->pages);
-    if (slab->lent > 0)
-        trim_back(trim_front(start, survivor), block_size_for(class_size(size_class)));
-    else
-        core_free(start);
-}
-
-static void return_slot(char *slot, size_t size_class)
-{
+    const size_t size = class_size(size_class);
     struct slab *const slab = slab_of(slot);
-    if (slab->spare == 0)
+    char *spares = spare_stack(slab);
+    if (!spares)
         link_after(slabs_with_spares(size_class), slab->node);
-    store(slot, spare_stack(slab));
-    slab->spare = (uint16_t)(slab->node - slot);
-    if (--slab->lent <= 1)
-        close_slab(slab, size_class);
+    push(&spares, slot);
+    slab->spare = (uint16_t)((char *)slab - slot);
+    spare_bytes += (uint32_t)size;
+    if (--slab->lent > 0)
+        return;
+    spare_bytes -= (uint32_t)(slot_count(slab, size) * size);
+    list_remove(slab->node);
+    remap(slab, size_class, 0);
+    core_free(first_slot(slab));
 }

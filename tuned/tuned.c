@@ -1,30 +1,17 @@
 /*
- * The tuned allocator: mm.c's segregated best fit, under caches and slabs. This file is the one
- * unit that is compiled. It includes mm.c, whose entry points it renames, and then its own parts.
+ * The tuned allocator: mm.c's blocks and merging, under a faster search, stacks of freed objects
+ * and slabs. This file is the one unit that is compiled. It includes mm.c, whose entry points it
+ * renames, and then its own parts. docs/tuned.md explains the design and states its bounds.
  *
- * Caches. A freed object goes on a stack for its size, still marked used, and malloc pops it again.
- * An empty stack is refilled with a batch that grows with demand. Stacks that hold too much are
- * flushed to the free lists, but only when the heap would otherwise grow. Blocks too large for a
- * cache wait on one stack, `deferred`, until a request of another size needs the room.
- *
- * Slabs. A header can cost a whole ALIGNMENT of padding: 32 bytes become 48. Once such a size is in
- * demand, its objects become header-less slots in a slab, an ordinary block of whole pages.
- *
- *   | header | slot | slot | ... | slot | struct slab |
- *            ^ a page boundary
- *
- * The page map has a byte for each page. It is 0 outside slabs, and otherwise gives the slots'
- * class and the number of pages to the slab's last.
- *
- * Classes 1 to SLAB_CLASSES are slots, and those above are blocks. Every table is a block in the
- * heap, made only when the heap is large enough to pay for it.
+ * A freed object goes on a stack for its size, still marked used, and malloc pops it again. Merging
+ * waits until the heap would otherwise grow. Every table is a block in the heap, made only when the
+ * heap is large enough to pay for it.
  */
-#if defined(LIST) || defined(FIT) || defined(ORDER) || defined(LINKS) || defined(FOOTERS) ||       \
-    defined(PLACE)
-#error "The tuned allocator makes every choice itself: compile it without policy flags"
+#if defined(LIST) || defined(FIT) || defined(ORDER) || defined(FOOTERS) || defined(PLACE) ||       \
+    defined(SPLIT) || defined(CHUNK)
+#error "The tuned allocator makes every choice itself, apart from LINKS"
 #endif
 #undef MM_TUNED /* `make POLICY=tuned` defines it, so that any other source is refused. */
-#define LIST segregated
 #define FIT best
 
 #include <stdbool.h>
@@ -60,16 +47,18 @@ CORE bool core_checkheap(int line);
 #undef mm_checkheap
 
 #undef MM_POLICY
-#define MM_POLICY "POLICY=tuned"
+#define MM_POLICY (POINTER_LINKS ? "POLICY=tuned LINKS=pointer" : "POLICY=tuned")
 
-/* Each part uses only those before it, apart from search.c's call to reclaim. */
+/* Each part uses only those before it. */
 /* clang-format off */
 #include "tuned/classes.c"
-#include "tuned/search.c"
+#include "tuned/bins.c"
 #include "tuned/slabs.c"
+#include "tuned/broken.c"
+#include "tuned/table.c"
 #include "tuned/reclaim.c"
 #include "tuned/refill.c"
-#include "tuned/tables.c"
 #include "tuned/interface.c"
+#include "tuned/realloc.c"
 #include "tuned/check.c"
 /* clang-format on */

@@ -4,47 +4,68 @@
 
 const size_t model_phases = 16;
 
-static char *slot;
+static char *slot, *stray;
 
+/* Besides the usual three blocks, a slab with spare slots and a broken one. */
 static void build_heap(void)
 {
     char *blocks[6];
     start_over((struct heap_rules){0});
+    for (size_t i = 0; i < 2000; i++)
+        stray = mm_malloc(48);
     for (size_t i = 0; i < 1000; i++)
         slot = mm_malloc(32);
     for (size_t i = 0; i < 6; i++)
-        blocks[i] = memset(allocate_apart(2048), 0, 2048 - OVERHEAD);
+        blocks[i] = memset(extend_heap(2048), 0, 2048 - OVERHEAD);
+    mm_free(first_slot(slab_of(slot)) + (size_t)3 * 32);
+    mm_free(first_slot(slab_of(stray)) + (size_t)3 * 48);
     core_free(hole = blocks[1]);
     core_free(other_hole = blocks[3]);
     used = blocks[2];
-    review_caches(true);
+    review_stacks(true);
+    stray = first_slot(slab_of(stray));
+    break_slab(slab_of(stray), slot_class(48));
+    widen_bins();
+    sort_inbox(next_node(inbox()));
     EXPECT(mm_checkheap(__LINE__));
 }
 
-static void break_small_objects(void)
+static void break_bins(void)
+{
+    BREAK(true, relink_after(bin_at(1), hole), "wrong bin");
+    BREAK(true, *bitmap_word(bin_for(2048)) ^= bit(bin_for(2048)), "bitmap");
+    BREAK(true, largest_binned = 2000, "largest_binned");
+}
+
+static void break_stacks(void)
 {
     BREAK(true, (mm_free(slot), mm_free(slot)), "double free");
     BREAK(true, (mm_free(used), mm_free(used)), "double free");
-    BREAK(true, push(&caches[1].top, slot), "not of its class");
-    BREAK(true, push(&caches[block_class(32)].top, used), "not of its class");
-    BREAK(true, page_map[page_of(slot)] ^= 1, "page map and a slab");
-    BREAK(true, (widen_page_map(page_of(heap_end)), page_map[page_of(used) + 2] = 1), "in no slab");
-    BREAK(true, slab_of(slot)->lent++, "do not add up");
-    BREAK(true, slab_of(slot)->spare += 4, "outside its slab");
-    BREAK(true, join(slabs_with_spares(32 / ALIGNMENT), slabs_with_spares(32 / ALIGNMENT)),
-          "not listed");
-    BREAK(true, relink_after(slabs_with_spares(1), slab_of(slot)->node),
-          "no spare slot of its class");
+    BREAK(true, push(&stacks[slot_class(16)], slot), "not of its class");
+    BREAK(true, push(&stacks[slot_class(16)], stray), "not of its class");
+    BREAK(true, push(&stacks[block_class(32)], used), "not of its class");
+    BREAK(true, popped++, "cached bytes");
 }
 
-/* With everything freed and let go, only the current tables are left. */
+static void break_slab_records(void)
+{
+    BREAK(true, page_map[page_of(first_slot(slab_of(slot)))] += ALIGNMENT, "slab");
+    BREAK(true, page_map[0] = 1, "in no slab");
+    BREAK(true, slab_of(slot)->lent++, "do not add up");
+    BREAK(true, slab_of(slot)->spare += 4, "outside its slab");
+    BREAK(true, spare_bytes++, "spare_bytes");
+    BREAK(true, list_remove(slab_of(slot)->node), "not listed");
+    BREAK(true, relink_after(slabs_with_spares(slot_class(64)), slab_of(slot)->node),
+          "no spare slot of its class");
+    BREAK(true, set_uncut_slots(slab_of(stray), 3), "broken slab's bitmap");
+    BREAK(true, set_uncut_slots(slab_of(stray), uncut_slots(slab_of(stray)) | bit(3)),
+          "run of slots");
+}
+
+/* With everything freed and let go, no block is left, not even a table. */
 void expect_no_leaks(void)
 {
-    release_deferred();
-    review_caches(true);
-    for (const char *block = first_block; block < heap_end; block += size_of(block))
-        EXPECT(!is_used(block) || block == bins || block == (char *)caches ||
-               block == (char *)page_map);
+    EXPECT(!find_last_room(HEAP_REACH) && heap_end == first_block());
 }
 
 enum { MANY = 20000 };
@@ -72,8 +93,8 @@ static void test_slabs_go_back(size_t survivor_every)
     for (size_t i = 0; i < MANY; i++)
         if (i % survivor_every != 3)
             mm_free(objects[i]);
-    for (size_t taken = 0; taken < full * 3 / 5; taken += 1100)
-        EXPECT(mm_malloc(1100));
+    for (size_t taken = 0; taken < full * 3 / 5; taken += 1000)
+        EXPECT(mm_malloc(1000));
     EXPECT(mem_heapsize() == full && mm_checkheap(__LINE__));
 }
 
@@ -94,11 +115,16 @@ void test_build(void)
 {
     break_blocks();
     break_lists();
-    break_small_objects();
+    break_bins();
+    break_stacks();
+    break_slab_records();
     test_slots_have_no_header();
     test_slabs_go_back(MANY);
     test_slabs_go_back(70); /* one survivor in nearly every slab */
     for (size_t pin = 24; pin < 8000; pin *= 3)
         test_holes_are_not_pinned(pin, 5 * pin);
-    puts("POLICY=tuned");
+    if (POINTER_LINKS)
+        printf("POLICY=tuned WORD=%d\n", WORD);
+    else
+        puts("POLICY=tuned");
 }
