@@ -9,10 +9,14 @@ include scripts/settings.mk
 
 # ---- Objects ----
 
+EMPTY_PROGRAM := \043include <errno.h>\nint main(void) { return 0; }\n
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -DMM_SANITIZE
-MACHINE := $(if $(filter 32,$(BITS)),-m32) $(if $(filter 1,$(SANITIZE)),$(SANITIZERS))
+COURSE_M32 = $(and $(filter -m32,$(shell sh driver/subject/handout.sh $(call quote,$(KIT_HANDOUT)))), \
+	$(shell printf '$(EMPTY_PROGRAM)' | $(CC) -m32 -x c - -o /dev/null 2>/dev/null && echo -m32))
+WORD_SIZE := $(if $(BITS),$(if $(filter 32,$(BITS)),-m32),$(if $(KIT_HANDOUT),$(COURSE_M32)))
+MACHINE := $(WORD_SIZE) $(if $(filter 1,$(SANITIZE)),$(SANITIZERS))
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I.
-KIT_CFLAGS := $(SOURCE_FLAGS) -Wall $(CPPFLAGS) $(CFLAGS) $(MACHINE)
+KIT_CFLAGS := $(SOURCE_FLAGS) -Wall -gdwarf-4 -fno-omit-frame-pointer $(CPPFLAGS) $(CFLAGS) $(MACHINE)
 LIBS := $(LDFLAGS) -lm -ldl
 LINUX := $(filter Linux,$(shell uname))
 
@@ -22,42 +26,48 @@ HEADERS := $(wildcard *.h driver/*/*.h tools/*/*.h)
 LIBRARY := $(OBJ)/libdriver.a
 objects = $(patsubst %,$(OBJ)/%.o,$(basename $1))
 
+# Two runs of `mdriver mm.c` may share this folder, so each file appears whole.
+whole = trap 'rm -f $@.$$$$' EXIT; trap 'exit 130' INT TERM HUP; mkdir -p $(@D); $1 && mv -f $@.$$$$ $@
+
 $(OBJ)/%.o: %.c $(HEADERS) | $(OBJ)/toolchain-works
-	@mkdir -p $(@D)
-	@$(CC) $(KIT_CFLAGS) -c $< -o $@
+	@$(call whole,$(CC) $(KIT_CFLAGS) -c $< -o $@.$$$$)
 
 $(LIBRARY): $(call objects,memlib.c $(filter-out %/adapter.c,$(wildcard driver/*/*.c)))
-	@rm -f $@
-	@$(AR) rcs $@ $^
+	@$(call whole,$(AR) rcs $@.$$$$ $^)
 
 $(OBJ)/toolchain-works:
-	@mkdir -p $(@D)
-	@printf '#include <errno.h>\nint main(void) { return 0; }\n' >$@.c
-	@$(CC) $(KIT_CFLAGS) $@.c -o $@ || { echo "$(CC) cannot build a program with these flags." \
-		$(if $(filter 32,$(BITS)),"BITS=32 needs x86 Linux and its 32-bit libraries:" \
+	@$(call whole,printf '$(EMPTY_PROGRAM)' | $(CC) $(KIT_CFLAGS) -x c - -o $@.$$$$) || { \
+		echo "$(CC) cannot build a program with these flags." $(if $(filter 32,$(BITS)), \
+		"BITS=32 needs x86 Linux and its 32-bit libraries:" \
 		"apt install gcc-multilib (Debian or Ubuntu) or dnf install glibc-devel.i686 (Fedora).") \
 		$(if $(filter 1,$(SANITIZE)),"SANITIZE=1 needs libasan and libubsan.") >&2; exit 1; }
 
 # ---- Programs. These are always linked afresh, so they are exactly what was last asked for. ----
 
-.PHONY: all mdriver driver-objects
+.PHONY: all mdriver clear-output driver-objects
 all: mdriver
 
-# What driver/subject/build.sh and the tools that call make read.
-export CC EDITION ALIGNMENT
+# What driver/subject/build.sh reads.
+export CC EDITION ALIGNMENT SANITIZE
 export MM_CFLAGS := $(CPPFLAGS) $(CFLAGS) $(MACHINE) $(MM_OPTIONS)
 export MM_LINK := $(OBJ)/mdriver.o $(LIBRARY) $(LIBS)
 export KIT_MAKE := $(MAKE)
+export KIT_FROM := $(value PWD)
+export KIT_SETTINGS := $(GIVEN_BUILD_SETTINGS)
+
+TAKES_mdriver := $(ALLOCATOR_SETTINGS) $(POLICY_FLAGS) MM MM_OPTIONS HANDOUT OUTPUT
+TAKES_all := $(TAKES_mdriver)
+TAKES_driver-objects := $(TAKES_mdriver)
 
 # A first build is mostly the driver, so that part is parallel even without -j.
-driver-objects:
-	@$(MAKE) -s $(if $(findstring -j,$(MAKEFLAGS)),,-j4) $(OBJ)/mdriver.o $(LIBRARY) \
-		$(if $(filter-out all mdriver,$(MAKECMDGOALS)),,|| { rm -f $(OUTPUT); exit 1; })
+driver-objects: $(if $(filter all mdriver install,$(GOALS)),clear-output)
+	@$(MAKE) -s $(if $(findstring -j,$(MAKEFLAGS)),,-j4) $(OBJ)/mdriver.o $(LIBRARY)
 
-TAKES_mdriver := $(BUILD_SETTINGS) $(POLICY_FLAGS) MM MM_OPTIONS EDITION ALIGNMENT OUTPUT
-TAKES_all := $(TAKES_mdriver)
+clear-output:
+	@sh driver/subject/clear.sh "$$KIT_OUTPUT"
+
 mdriver: driver-objects
-	@sh driver/subject/build.sh $(OUTPUT) "$${KIT_MM:-$(ALLOCATOR)}" $(CHOSEN_POLICY)
+	@sh driver/subject/build.sh "$$KIT_OUTPUT" "$${KIT_MM:-$(ALLOCATOR)}" $(CHOSEN_POLICY)
 
 # A folder's part.mk adds its targets with these, and lists each one's settings in TAKES_target.
 tool = $(call objects,$1) driver-objects
@@ -71,17 +81,23 @@ include $(wildcard tools/*/part.mk tuned/part.mk tests/part.mk)
 
 .PHONY: install clean
 
+# What a driver needs to build a user's file. It has no line of the solution.
+KIT_FILES := Makefile LICENSE config.h mdriver.c memlib.c memlib.h mm.h driver traces \
+	scripts/settings.mk scripts/policy.sh
+PROGRAMS := mdriver mmtrace mmgrade
+LIBRARIES := $(if $(LINUX),libmmrecord.so $(if $(wildcard tools/preload),libmm.so))
+
 TAKES_install := $(filter-out OUTPUT,$(TAKES_mdriver)) PREFIX DESTDIR
-install: mdriver mmtrace $(if $(LINUX),libmm.so)
-	@set -e; root="$$KIT_DESTDIR$$KIT_PREFIX"; traces="$$root/share/mdriver/traces"; \
-	mkdir -p "$$root/bin" "$$root/lib" "$$traces"; \
-	install -m 755 mdriver mmtrace "$$root/bin"; \
-	$(if $(LINUX),install -m 755 libmm.so libmmrecord.so "$$root/lib";) \
-	install -m 644 traces/* "$$traces"; \
+install: $(PROGRAMS) $(LIBRARIES)
+	@set -e; root="$$KIT_DESTDIR$$KIT_PREFIX"; kit="$$root/share/mdriver"; \
+	mkdir -p "$$root/bin" "$$root/lib" "$$kit"; \
+	install -m 755 $(PROGRAMS) "$$root/bin"; \
+	$(if $(LIBRARIES),install -m 755 $(LIBRARIES) "$$root/lib";) \
+	rm -rf "$$kit/driver"; tar cf - $(KIT_FILES) | tar xmof - -C "$$kit"; \
 	printf 'Installed under %s\n' "$$root"
 
 # Grades are results, not products of the build, so they stay.
 clean:
-	rm -rf mdriver mmtrace libmm.so libmmrecord.so $(filter-out build/grades%,$(wildcard build/*))
+	rm -rf $(PROGRAMS) mdriver.dSYM libmm.so libmmrecord.so $(filter-out build/grades%,$(wildcard build/*))
 
 $(refuse_idle_settings)

@@ -6,19 +6,31 @@
  */
 #include <stdlib.h>
 
-#include "driver/diagnose/shrink.h"
+#include "driver/report/launch.h"
 #include "driver/report/report.h"
 #include "driver/run/evaluate.h"
+#include "driver/run/notes.h"
+#include "driver/run/timing.h"
+#include "driver/run/workload.h"
+#include "driver/support/files.h"
 #include "driver/support/kit.h"
-#include "driver/support/output.h"
+
+static void claim_outputs(const struct options *options)
+{
+    output_protect(options->subject->build->path);
+    if (options->shrink)
+        output_claim(options->shrink, &trace_shrunk);
+    if (options->html)
+        output_claim(options->html, &report_html_kind);
+    if (options->gradescope)
+        output_claim(options->gradescope, &report_gradescope_kind);
+}
 
 static void check_all(const struct report *report, struct result results[])
 {
-    bool has_hung = false;
     for (size_t i = 0; i < report->suite->count; i++) {
         report_checking(report, i);
-        results[i] = evaluate_correctness(report->options, &report->suite->traces[i], has_hung);
-        has_hung = has_hung || results[i].failure.kind == FAIL_STUCK;
+        evaluate_correctness(report->options, report->suite, results, i);
         report_checked(report, i);
     }
 }
@@ -26,57 +38,55 @@ static void check_all(const struct report *report, struct result results[])
 static void time_all(const struct report *report, struct result results[])
 {
     report_timing(report);
-    evaluate_speed(report->options, results, report->suite->count);
+    timing_measure(report->options, results, report->suite->count);
     report_timed(report);
 }
 
 static void shrink_a_failure(const struct report *report)
 {
-    const struct result *const failed = shrink_choose(report->results, report->suite->count);
-    if (!failed) {
-        report_shrunk(report, NULL, false);
-        return;
-    }
-    char *const path = shrink_output_path(report->options->shrink, report->suite, failed->trace);
-    bool gave_up;
-    struct trace shrunk = shrink_trace(report->options, failed, path, &gave_up);
-    struct output output = output_open(path);
-    trace_write(output.stream, &shrunk);
-    output_commit(&output);
-    report_shrunk(report, &shrunk, gave_up);
-    trace_free(&shrunk);
-    free(path);
+    const char *const path = report->options->shrink;
+    struct shrunk shrunk =
+        shrink_soonest(report->options, report->results, report->suite->count, path);
+    if (shrunk.trace.count > 0)
+        trace_save(&shrunk.trace, path, &trace_shrunk);
+    report_shrunk(report, &shrunk);
+    trace_free(&shrunk.trace);
 }
 
-static void save(const char *path, void (*write)(FILE *, const struct report *),
-                 const struct report *report)
+static void save(const char *path, const struct output_kind *kind,
+                 void (*write)(FILE *, const struct report *), const struct report *report)
 {
     if (!path)
         return;
-    struct output output = output_open(path);
+    struct output output = output_open(path, kind);
     write(output.stream, report);
     output_commit(&output);
 }
 
 int main(int argc, char *argv[])
 {
-    const struct options options = options_parse(argc, argv);
-    const struct suite suite =
-        suite_load(options.files, options.file_count, options.folder, options.program);
-    struct result *const results = kit_alloc(suite.count, sizeof *results);
-    struct report report = {.options = &options, .suite = &suite, .results = results};
+    files_suggest_kit(subject_mm.build->kit);
+    struct options options = options_parse(argc, argv, &subject_mm);
+    launch_named_file(&options, argv);
+    options_load_course(&options);
+    const struct suite suite = workload_load(&options);
+    claim_outputs(&options);
+    notes_add(&options);
 
+    struct result *const results = kit_alloc(suite.count, sizeof *results);
+    struct report report = {&options, &suite, results, .rules = rules_check(options.subject)};
     report_opening(&report);
     check_all(&report, results);
     if (!options.skip_timing)
         time_all(&report, results);
-    report.score = score_results(results, suite.count, options.util_weight, options.ops_cap);
+    report.score = score_results(results, suite.count, &options.course);
+    score_apply_rules(&report.score, &report.rules, &options.course, options.strict);
 
     report_tables(&report);
     if (options.shrink)
         shrink_a_failure(&report);
-    save(options.html, report_html, &report);
-    save(options.gradescope, report_gradescope, &report);
+    save(options.html, &report_html_kind, report_html, &report);
+    save(options.gradescope, &report_gradescope_kind, report_gradescope, &report);
     if (options.json)
         report_json(stdout, &report);
     report_closing(&report);

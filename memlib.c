@@ -1,10 +1,9 @@
 /*
- * The simulated heap and its guards.
+ * The simulated heap. As a handout has it, it starts as zeros, and a margin on each side can be
+ * touched without harm. Once it is guarded, nothing outside the heap can:
  *
- *   | guard pages | heap ...... | canary | closed pages ...... | guard pages |
- *                 start         brk      a page boundary       start + limit
- *
- * A timed run has only the outer guard pages, so that mem_sbrk costs next to nothing.
+ *   | closed margin | heap ...... | canary | closed pages ...... | closed margin |
+ *                   start         brk      a page boundary       start + limit
  */
 #ifndef _DEFAULT_SOURCE
 #define _DEFAULT_SOURCE /* for MAP_ANON */
@@ -21,11 +20,11 @@
 #include "driver/replay/memlib_control.h"
 #include "driver/support/kit.h"
 
-enum { GUARD_SIZE = 1 << 20, CANARY_MASK = 0x66 };
+enum { MARGIN = 1 << 20, FENCE = 1 << 16, CANARY_MASK = 0x66 };
 
 static char *heap;
 static struct heap_status *state;
-static bool guarded;
+static bool guarded, sparse;
 static unsigned char fresh, canary;
 
 static size_t whole_pages(size_t size)
@@ -36,41 +35,51 @@ static size_t whole_pages(size_t size)
     return (size + page - 1) & ~(page - 1);
 }
 
+/* The fences are always closed. */
 static size_t mapping_size(size_t limit)
 {
-    return GUARD_SIZE + whole_pages(limit) + GUARD_SIZE;
+    return FENCE + MARGIN + whole_pages(limit) + MARGIN + FENCE;
 }
 
 /* This file links with mm.c alone, for those who write a test program of their own. */
 _Noreturn static void give_up(size_t size)
 {
-    fprintf(stderr, "cannot map a simulated heap of %zu bytes: %s\n", size, strerror(errno));
+    fprintf(stderr, "this machine cannot map a simulated heap of %zu bytes: %s\n", size,
+            strerror(errno));
+    if (state)
+        state->machine_failed = true;
     exit(STATUS_BAD_INPUT);
 }
 
-static void protect(size_t from, size_t to, int access)
+static void protect(char *from, const char *to, int access)
 {
-    if (from < to && mprotect(heap + from, to - from, access) != 0)
-        give_up(to);
+    if (from < to && mprotect(from, (size_t)(to - from), access) != 0)
+        give_up((size_t)(to - from));
+}
+
+static void protect_all(int access)
+{
+    protect(heap - MARGIN, heap + whole_pages(state->limit) + MARGIN, access);
 }
 
 void memlib_open(size_t limit, uintptr_t address, struct heap_status *status)
 {
-    void *const hint = address ? (void *)(address - GUARD_SIZE) : NULL;
+    void *const hint = address ? (void *)(address - MARGIN - FENCE) : NULL;
     const int flags = MAP_PRIVATE | MAP_ANON | MAP_NORESERVE;
     char *const mapping = mmap(hint, mapping_size(limit), PROT_NONE, flags, -1, 0);
+    state = status;
     if (mapping == MAP_FAILED)
         give_up(limit);
-    heap = mapping + GUARD_SIZE;
-    state = status;
+    heap = mapping + FENCE + MARGIN;
     *state = (struct heap_status){.start = (uintptr_t)heap, .limit = limit};
     guarded = false;
-    protect(0, whole_pages(limit), PROT_READ | PROT_WRITE);
+    protect_all(PROT_READ | PROT_WRITE);
 }
 
-void memlib_guard(unsigned char fresh_byte)
+void memlib_guard(unsigned char fresh_byte, bool is_sparse)
 {
     guarded = true;
+    sparse = is_sparse;
     fresh = fresh_byte;
     canary = fresh_byte ^ CANARY_MASK;
     mem_reset_brk();
@@ -102,8 +111,9 @@ __attribute__((noinline)) static void *sbrk_guarded(size_t increment)
     const size_t old_size = state->size;
     const size_t new_size = old_size + increment;
     memlib_canary_intact(); /* Note any damage before it is painted over. */
-    protect(whole_pages(old_size), whole_pages(new_size), PROT_READ | PROT_WRITE);
-    memset(heap + old_size, fresh, increment);
+    protect(heap + whole_pages(old_size), heap + whole_pages(new_size), PROT_READ | PROT_WRITE);
+    if (!sparse)
+        memset(heap + old_size, fresh, increment);
     memset(heap + new_size, canary, whole_pages(new_size) - new_size);
     state->size = new_size;
     return heap + old_size;
@@ -145,14 +155,15 @@ void mem_init(void)
 void mem_deinit(void)
 {
     if (heap)
-        munmap(heap - GUARD_SIZE, mapping_size(state->limit));
+        munmap(heap - MARGIN - FENCE, mapping_size(state->limit));
     heap = NULL;
 }
 
 void mem_reset_brk(void)
 {
     if (guarded)
-        protect(0, whole_pages(state->limit), PROT_NONE);
+        protect_all(PROT_NONE);
+    state->high_water = memlib_high_water(state);
     state->size = 0;
 }
 

@@ -31,6 +31,7 @@ void *mem_memcpy(void *to, const void *from, size_t length);
 void *mem_memset(void *to, int byte, size_t length);
 uint64_t mem_read(const void *from, size_t length);
 void mem_write(void *to, uint64_t value, size_t length);
+void hprobe(void *payload, int offset, size_t count); /* prints those bytes */
 
 void *mm_sbrk(intptr_t increment);
 void *mm_heap_lo(void);

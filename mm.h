@@ -1,6 +1,6 @@
 /*
- * The allocator's interface. The build defines MM_EDITION and MM_CHECKER_TYPE from what it finds
- * in the allocator's source, so this one header suits every edition of the lab.
+ * The allocator's interface. The build tries values of MM_EDITION and MM_CHECKER_TYPE until the
+ * allocator compiles, so this one header suits every edition of the lab.
  */
 #ifndef MM_H
 #define MM_H

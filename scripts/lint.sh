@@ -7,10 +7,9 @@ common="-std=gnu11 -D_GNU_SOURCE -I."
 strict="-O2 -Werror -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
     -Wcast-qual -Wformat=2 -Wundef -Wvla"
 
-# adapter.c compiles only around an allocator, with the macros that build-mm.sh would give it.
-adapter='-DMM_SOURCE="mm.c" -DMM_SOURCE_NAME="mm.c" -DMM_EDITION=2002 -DMM_ALIGNMENT=0
-    -DMM_SHORT_POINTERS=0 -DMM_HAS_POLICIES=1 -DMM_HAS_TEAM=1 -DMM_HAS_CALLOC=1
-    -DMM_CHECKER=mm_checkheap(subject_line) -DMM_CHECKER_NAME="mm_checkheap" -DMM_CHECKER_IS_BOOL=1'
+# adapter.c compiles only around an allocator, with the macros that detect.sh would give it.
+adapter='-DMM_SOURCE="mm.c" -DMM_EDITION=2002 -DMM_HAS_TEAM -DMM_HAS_CALLOC -DMM_HAS_REALLOC
+    -DMM_CHECKER=mm_checkheap(subject_line)'
 
 options_for() {
     case $1 in

@@ -2,14 +2,16 @@
 
 POLICY_FLAGS := $(shell sh scripts/policy.sh --names)
 BUILD_SETTINGS := CC AR CFLAGS CPPFLAGS LDFLAGS BITS SANITIZE
+ALLOCATOR_SETTINGS := $(BUILD_SETTINGS) EDITION ALIGNMENT
 
 # A user's text reaches the shell only through the environment, as KIT_NAME, so any character is safe.
-TEXT_SETTINGS := MM HANDOUT DIR ONLY OUT TRACES POLICIES SWEEP VIEW PEERS FLAGS PREFIX DESTDIR
+TEXT_SETTINGS := MM HANDOUT DIR ONLY OUT TRACES POLICIES SWEEP VIEW PEERS FLAGS OUTPUT PREFIX DESTDIR
 
 # These come from the command line only: names so short are too common in the environment.
 $(foreach s,$(POLICY_FLAGS) $(filter-out DESTDIR,$(TEXT_SETTINGS)) EDITION ALIGNMENT BITS SANITIZE, \
 	$(if $(filter environment,$(origin $s)),$(eval $s :=)))
 
+quote = '$(subst ','\'',$1)'
 unexport $(TEXT_SETTINGS)
 expand_home = $(if $(filter ~/%,$(firstword $1)),$(subst ^~/,$(HOME)/,^$1),$1)
 $(foreach s,$(TEXT_SETTINGS),$(eval export KIT_$s := $$(call expand_home,$$(value $s))))
@@ -22,6 +24,9 @@ $(call one_of,BITS,32 64)
 $(call one_of,EDITION,classic 2013 2016)
 $(call one_of,SANITIZE,0 1)
 
+$(if $(KIT_HANDOUT),$(if $(shell test -f $(call quote,$(KIT_HANDOUT))/config.h && echo found),, \
+	$(error HANDOUT=$(KIT_HANDOUT) has no config.h (looked from $(CURDIR)))))
+
 CHOSEN_POLICY := $(foreach f,$(POLICY_FLAGS),$(if $($f),'$f=$($f)'))
 POLICY_ERROR := $(shell sh scripts/policy.sh $(CHOSEN_POLICY) 2>&1 >/dev/null)
 $(if $(POLICY_ERROR),$(error $(POLICY_ERROR)))
@@ -30,6 +35,10 @@ $(if $(POLICY_ERROR),$(error $(POLICY_ERROR)))
 
 GOALS := $(or $(MAKECMDGOALS),all)
 GIVEN := $(foreach v,$(.VARIABLES),$(if $(filter command,$(origin $v)),$(if $(value $v),$v)))
+
+# These are quoted for the shell, for a program that will build with them again.
+GIVEN_BUILD_SETTINGS := $(foreach s,$(filter $(ALLOCATOR_SETTINGS),$(GIVEN)),$(call quote,$s=$(value $s)))
+
 TAKEN = $(sort $(foreach g,$(GOALS),$(TAKES_$g)))
 IDLE = $(filter-out $(TAKEN) SHELL,$(GIVEN))
 IDLE_MESSAGE = make $(GOALS) would ignore $(IDLE). \

@@ -54,10 +54,10 @@ record_is_transparent() {
 check "recording leaves input, output and status alone, and --max-ops caps it" record_is_transparent
 
 keeps_old_file() {
-    echo precious >"$T/kept.rep"
+    cp "$T/recorded.rep" "$T/kept.rep"
     run "$1" ./mmtrace record -o "$T/kept.rep" -- "$2"
     complains "$3"
-    [ "$(cat "$T/kept.rep")" = precious ]
+    cmp "$T/kept.rep" "$T/recorded.rep"
 }
 check "a missing command destroys nothing" keeps_old_file 127 no-such-command 'command not found'
 if works $CC -static; then

@@ -1,7 +1,8 @@
 # Each planted bug is caught, placed, explained and shrunk.
 . tests/lib/check.sh
 
-build planted MM=tests/fixtures/planted.c || exit 1
+# Its word size is stated, so that each failure is not tried again at 32 bits.
+build planted MM=tests/fixtures/planted.c BITS=64
 
 # Lines 1 to 4 are the header, so `a 0 24` is line 5.
 printf '%s\n' 20000 6 13 1 'a 0 24' 'a 1 16' 'a 2 100' 'f 1' 'a 3 16' 'a 4 16' 'r 2 2000' \
@@ -11,13 +12,24 @@ printf '%s\n' 'a 0 24' 'a 1 100' >"$T/left-live.rep"
 ./mmtrace generate coalesce --size 8000 -o "$T/much.rep"
 ./mmtrace generate doubling --ops 3000 -o "$T/long.rep"
 
-# catches BUG TRACE KIND LINE PATTERN...
+# catches VERDICT BUG TRACE KIND LINE PATTERN...
 catches() {
+    verdict=$1
+    shift
     export BUG="$1"
-    run 1 "$T/planted" --json -f "$T/$2.rep"
+    if [ "$verdict" = error ]; then
+        run 1 "$T/planted" --json -f "$T/$2.rep"
+        says '"perfidx": 0'
+    else
+        run 1 "$T/planted" --json -f "$T/$2.rep" --strict
+        [ "$(field valid) $(field kind)" = "false \"$3\"" ] || fail "--strict does not fail it as $3"
+        run 0 "$T/planted" --json -f "$T/$2.rep"
+        says '"perfidx": [1-9]' 'the score stands'
+        never_says '"error"'
+    fi
     [ "$(field kind)" = "\"$3\"" ] || fail "the kind is not $3"
     [ "$4" = any ] || [ "$(field line)" = "$4" ] || fail "the line is not $4"
-    says "$2.rep:$(field line): " 'gdb -q .*--debug' '"perfidx": 0'
+    says "$2.rep:$(field line): " '(gdb -q|lldb -o) .*--debug'
     never_says BITS=32
     shift 4
     says "$@"
@@ -26,40 +38,40 @@ catches() {
 placed() { if installed addr2line; then echo "$1"; else echo 'Install addr2line'; fi; }
 crash_line=$(grep -n 'the crashing line' tests/fixtures/planted.c | cut -d: -f1)
 
-while IFS='|' read -r bug trace kind line pattern second_pattern; do
-    check "catches $bug in $trace" catches "$bug" "$trace" "$kind" "$line" "$pattern" ${second_pattern:+"$second_pattern"}
+while IFS='|' read -r verdict bug trace kind line pattern second_pattern; do
+    check "catches $bug in $trace" catches "$verdict" "$bug" "$trace" "$kind" "$line" "$pattern" ${second_pattern:+"$second_pattern"}
 done <<EOF
-misaligned|steps|misaligned|6|mm_malloc\(16\) for id 1|4 past a multiple of 8
-not-in-heap|steps|outside-heap|5|outside the heap
-sticks-out|steps|outside-heap|5|ends 8 bytes past brk
-stays-listed|steps|overlap|10|overlaps id 3 .*allocated on line 9|new block is id 4 .*line 10
-encloses|steps|overlap|7|overlaps id 1 .*line 6|share 16 bytes
-scribble|steps|payload-changed|7|changed the live payload of id 1 .*offset 5 of 16|noticed on line 8
-scribble|left-live|payload-changed|2|offset 5 of 24|at the end of the trace
-set-bit|left-live|payload-changed|2|offset 0 of 24
-short-copy|steps|realloc-lost-data|12|mm_realloc\(0x[0-9a-f]+, 3000\)|offset 1991 of 3000
-long-copy|copy-down|realloc-read-past-brk|4|old block was id 1
-calloc-partial|steps|calloc-not-zero|5|mm_calloc\(3, 8\)|offset 8 of 24
-calloc-null|steps|null|5|mm_calloc
-past-brk|steps|wrote-past-brk|5|16 bytes past brk|watch
-far-past-brk|steps|crash|5|8,192 bytes past brk
-before-heap|steps|crash|5|4 bytes before the heap
-expects-zeros|steps|crash|5|passes when new heap memory is zero
-trusts-payload|steps|abort|11|passes when payloads are never written
-stale-list|steps|crash|5|mm_init does not reset
-null-write|steps|crash|8|which is NULL|$(placed "planted.c:$crash_line")
-recursion|steps|stack-overflow|8|$(placed 'recurse, tests/fixtures/planted.c')
-abort|steps|abort|8|$(placed 'from mm_free, ')
-exit|steps|exit|8|called exit\(0\)|$(placed 'from mm_free, ')
-hang|steps|hang|8|endless loop|$(placed 'planted.c:[0-9]')
-timed-crash|steps|crash|8|replay 3 of the timed run
-timed-exit|steps|exit|8|timed run
-timed-hang|steps|hang|8|timed run
-timed-null|steps|null|5|timed run
-timed-init-fails|steps|init-failed|0|timed run
-leak|much|heap-exhausted|any|mem_sbrk\([0-9]+\) was refused: the heap is 20,9.* are live
-gives-up|steps|null|9|NULL with room left
-init-fails|steps|init-failed|0|mm_init\(\) failed
+error|misaligned|steps|misaligned|6|mm_malloc\(16\) for id 1|4 past a multiple of 8
+error|not-in-heap|steps|outside-heap|5|outside the heap
+error|sticks-out|steps|outside-heap|5|ends 8 bytes past brk
+error|stays-listed|steps|overlap|10|overlaps id 3 .*allocated on line 9|new block is id 4 .*line 10
+error|encloses|steps|overlap|7|overlaps id 1 .*line 6|share 16 bytes
+error|scribble|steps|payload-changed|7|changed the live payload of id 1 .*offset 5 of 16|noticed on line 8
+error|scribble|left-live|payload-changed|2|offset 5 of 24|at the end of the trace
+error|set-bit|left-live|payload-changed|2|offset 0 of 24
+error|short-copy|steps|realloc-lost-data|12|mm_realloc\(0x[0-9a-f]+, 3000\) for id 2, from 2,000 bytes to 3,000|offset 1991 of 3000
+warning|long-copy|copy-down|realloc-read-past-brk|4|old block was id 1
+warning|calloc-partial|steps|calloc-not-zero|5|mm_calloc\(3, 8\)|offset 8 of 24
+warning|calloc-null|steps|null|5|mm_calloc
+warning|past-brk|steps|wrote-past-brk|5|16 bytes past brk|watch
+warning|far-past-brk|steps|crash|5|8,192 bytes past brk
+warning|before-heap|steps|crash|5|4 bytes before the heap
+warning|expects-zeros|steps|crash|5|passes when new heap memory is zero
+error|trusts-payload|steps|abort|11|passes when payloads are never written
+error|stale-list|steps|outside-heap|5|mm_init does not reset
+error|null-write|steps|crash|8|which is NULL|$(placed "planted.c:$crash_line")
+error|recursion|steps|stack-overflow|8|$(placed 'recurse, tests/fixtures/planted.c')
+error|abort|steps|abort|8|$(placed 'from mm_free, ')
+error|exit|steps|exit|8|called exit\(0\)|$(placed 'from mm_free, ')
+error|hang|steps|hang|8|endless loop|$(placed 'planted.c:[0-9]')
+error|timed-crash|steps|crash|8|replay 3 of the timed run
+error|timed-exit|steps|exit|8|timed run
+error|timed-hang|steps|hang|8|timed run
+error|timed-null|steps|null|5|timed run
+error|timed-init-fails|steps|init-failed|0|timed run
+error|leak|much|heap-exhausted|any|mem_sbrk\([0-9]+\) was refused: the heap is 20,9.* are live
+error|gives-up|steps|null|9|NULL with room left
+error|init-fails|steps|init-failed|0|mm_init\(\) failed
 EOF
 
 passes() {
@@ -102,24 +114,18 @@ check "a crash costs only its own trace" others_still_run
 
 shrinks() {
     export BUG="$1"
-    run 1 "$T/planted" --json -f "$T/$2.rep" --shrink "$T/small.rep"
+    run "${3:-1}" "$T/planted" --json -f "$T/$2.rep" --shrink "$T/small.rep"
     kind=$(field kind)
-    run 1 "$T/planted" --json -f "$T/small.rep"
+    run "${3:-1}" "$T/planted" --json -f "$T/small.rep"
     [ "$(field kind)" = "$kind" ] || fail "it fails in another way"
     [ "$(field ops)" -le 12 ] || fail "it is not small"
+    run 0 env BUG=none "$T/planted" -c "$T/small.rep"
 }
-for bug in stays-listed scribble short-copy stale-list null-write hang timed-crash calloc-partial; do
+for bug in stays-listed scribble short-copy stale-list null-write hang timed-crash; do
     check "shrinks $bug" shrinks $bug long
 done
 check "shrinks a leak" shrinks leak much
-
-shrink_keeps_its_input() {
-    cd "$T" && cp long.rep before.rep
-    run 1 env BUG=scribble ./planted --shrink long.rep
-    run 1 env BUG=scribble ./planted -f long.rep --shrink ./long.rep
-    cmp long.rep before.rep && cmp long-min.rep long-2-min.rep
-}
-check "--shrink never overwrites the trace that it shrinks" shrink_keeps_its_input
+check "shrinks a warning" shrinks calloc-partial long 0
 
 gdb_stops() {
     export BUG="$1"

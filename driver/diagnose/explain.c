@@ -7,6 +7,7 @@
 
 #include "advice.h"
 #include "driver/replay/trial.h"
+#include "driver/run/terms.h"
 #include "driver/support/kit.h"
 #include "driver/support/text.h"
 #include "locate.h"
@@ -23,18 +24,24 @@ struct story {
 
 /* ---- Phrases ---- */
 
+static struct short_text bytes(uint64_t count)
+{
+    return text_amount(count, "byte");
+}
+
 static uint32_t line_of(const struct trace *trace, struct position position)
 {
-    return position.stage == STAGE_INIT || position.stage == STAGE_INIT_CHECKER
+    return position.run == 0 || position.stage == STAGE_INIT || position.stage == STAGE_INIT_CHECKER
                ? 0
                : trace->origins[position.op].line;
 }
 
-static void put_op(const struct story *story)
+static void put_op(const struct story *story, bool with_sizes)
 {
     const struct failure *const failure = story->failure;
     const struct op op = story->trace->ops[failure->position.op];
-    const size_t unit = replay_calloc_unit(op.size);
+    const size_t size = (size_t)trace_size(story->trace, failure->position.op);
+    const size_t unit = replay_calloc_unit(size);
     char pointer[24] = "NULL";
     if (failure->timed && op.slot != NULL_SLOT)
         snprintf(pointer, sizeof pointer, "its pointer");
@@ -43,33 +50,38 @@ static void put_op(const struct story *story)
     if (op.kind == OP_FREE)
         fprintf(story->out, "mm_free(%s)", pointer);
     else if (op.kind == OP_REALLOC)
-        fprintf(story->out, "mm_realloc(%s, %" PRIu32 ")", pointer, op.size);
+        fprintf(story->out, "mm_realloc(%s, %zu)", pointer, size);
     else if (failure->used_calloc)
-        fprintf(story->out, "mm_calloc(%zu, %zu)", op.size / unit, unit);
+        fprintf(story->out, "mm_calloc(%zu, %zu)", size / unit, unit);
     else
-        fprintf(story->out, "mm_malloc(%" PRIu32 ")", op.size);
+        fprintf(story->out, "mm_malloc(%zu)", size);
     fprintf(story->out, " for id %" PRId32, story->trace->origins[failure->position.op].id);
+    if (with_sizes && op.kind == OP_REALLOC && failure->argument.size > 0)
+        fprintf(story->out, ", from %s to %s,", bytes(failure->argument.size).text,
+                text_count(size).text);
 }
 
 static void put_call(const struct story *story)
 {
     const enum stage stage = story->failure->position.stage;
+    if (story->failure->kind == FAIL_OVER_BUDGET)
+        return;
     if (stage == STAGE_INIT_CHECKER || stage == STAGE_CHECKER)
-        fprintf(story->out, "%s, after ", subject_mm.facts().checker_name);
+        fprintf(story->out, "%s, after ", story->options->subject->build->checker_name);
     if (stage == STAGE_INIT || stage == STAGE_INIT_CHECKER)
         fputs("mm_init()", story->out);
     else if (stage == STAGE_END)
         fputs("some call", story->out);
     else
-        put_op(story);
+        put_op(story, stage != STAGE_CHECKER);
     fputs(stage == STAGE_INIT_CHECKER || stage == STAGE_CHECKER ? ", " : " ", story->out);
 }
 
 static void put_block(const struct story *story, struct block block)
 {
     const struct op_origin origin = story->trace->origins[block.op];
-    fprintf(story->out, "id %" PRId32 " (%s bytes at %#" PRIxPTR ", allocated on line %" PRIu32,
-            origin.id, text_count(block.size).text, block.address,
+    fprintf(story->out, "id %" PRId32 " (%s at %#" PRIxPTR ", allocated on line %" PRIu32,
+            origin.id, bytes(block.size).text, block.address,
             story->trace->origins[block.born_op].line);
     if (block.op != block.born_op)
         fprintf(story->out, ", resized on line %" PRIu32, origin.line);
@@ -84,17 +96,17 @@ static void put_address(const struct story *story, uintptr_t address)
     if (address == 0)
         fputs("which is NULL", story->out);
     else if (address < NULL_PAGE)
-        fprintf(story->out, "%" PRIuPTR " bytes from NULL", address);
+        fprintf(story->out, "%s from NULL", bytes(address).text);
     else if (address > UINTPTR_MAX - NULL_PAGE)
         fputs("just below NULL, where mem_sbrk's (void *)-1 points", story->out);
     else if (address < heap->start)
-        fprintf(story->out, "%s bytes before the heap", text_count(heap->start - address).text);
+        fprintf(story->out, "%s before the heap", bytes(heap->start - address).text);
     else if (address == brk)
         fputs("the first byte past brk", story->out);
     else if (address > brk)
-        fprintf(story->out, "%s bytes past brk", text_count(address - brk).text);
+        fprintf(story->out, "%s past brk", bytes(address - brk).text);
     else
-        fprintf(story->out, "%s bytes into the heap", text_count(address - heap->start).text);
+        fprintf(story->out, "%s into the heap", bytes(address - heap->start).text);
 }
 
 static void put_heap_and_nearest(const struct story *story)
@@ -115,7 +127,7 @@ static void put_wrong_byte(const struct story *story)
 {
     const struct failure *const failure = story->failure;
     fprintf(story->out,
-            "The first wrong byte is at offset %zu of %" PRIu32 " (%#" PRIxPTR
+            "The first wrong byte is at offset %zu of %zu (%#" PRIxPTR
             "): it is 0x%02x and should be 0x%02x.\n",
             failure->offset, failure->block.size, failure->block.address + failure->offset,
             failure->found, failure->expected);
@@ -130,10 +142,17 @@ static void put_refusal(const struct story *story)
     fprintf(story->out, "mem_sbrk(%" PRIdPTR ") was refused: the heap is %s bytes of at most %s",
             heap->refused, text_count(heap->size).text, text_count(heap->limit).text);
     if (!failure->timed)
-        fprintf(story->out, ", and %s bytes are live", text_count(failure->live_bytes).text);
+        fprintf(story->out, ", and %s %s live", bytes(failure->live_bytes).text,
+                failure->live_bytes == 1 ? "is" : "are");
     fputs(".\n", story->out);
     if (heap->refused < 0)
         fputs("The increment is negative: a size has wrapped or been narrowed.\n", story->out);
+    else if (trial_gap_would_serve(story->trace, failure))
+        fprintf(story->out,
+                "A gap was large enough: %s at %#" PRIxPTR " (heap offset %s) hold no live block. "
+                "Does the search reach every free block, and are free neighbours merged?\n",
+                bytes(failure->gap.size).text, failure->gap.address,
+                text_count(failure->gap.address - heap->start).text);
     else if (!failure->timed && failure->live_bytes < heap->size / 2)
         fputs("Most of the heap is not live: are freed blocks merged, listed and found again?\n",
               story->out);
@@ -150,8 +169,7 @@ static void put_earlier_trampling(const struct story *story)
 
 static void put_stack(const struct story *story)
 {
-    locate_print(story->out, &story->failure->ending, story->options->program,
-                 subject_mm.facts().source);
+    locate_print(story->out, &story->failure->ending.frames, story->options->subject);
 }
 
 /* ---- One teller for each kind: the rest of the headline, then lines of facts ---- */
@@ -159,7 +177,7 @@ static void put_stack(const struct story *story)
 static void tell_init(const struct story *story)
 {
     fprintf(story->out, "failed: it returned %s\n",
-            subject_mm.facts().edition == SUBJECT_2016 ? "false" : "a negative number");
+            story->options->subject->edition == SUBJECT_2016 ? "false" : "a negative number");
 }
 
 static void tell_null(const struct story *story)
@@ -167,8 +185,8 @@ static void tell_null(const struct story *story)
     const struct heap_status *const heap = &story->failure->heap;
     fprintf(story->out,
             "returned NULL with room left\nmem_sbrk refused nothing, and the heap could grow by "
-            "another %s bytes.\n",
-            text_count(heap->limit - heap->size).text);
+            "another %s.\n",
+            bytes(heap->limit - heap->size).text);
 }
 
 static void tell_exhausted(const struct story *story)
@@ -179,7 +197,7 @@ static void tell_exhausted(const struct story *story)
 
 static void tell_misaligned(const struct story *story)
 {
-    const size_t alignment = subject_alignment(&subject_mm);
+    const size_t alignment = terms_alignment(story->options);
     const uintptr_t address = story->failure->block.address;
     fprintf(story->out,
             "returned %#" PRIxPTR ", which is not aligned to %zu bytes\nIt is %zu past a multiple "
@@ -194,8 +212,8 @@ static void tell_outside(const struct story *story)
     fputs("returned a payload outside the heap: it starts at ", story->out);
     put_address(story, block.address);
     if (block.address - heap->start < heap->size)
-        fprintf(story->out, ", and ends %s bytes past brk",
-                text_count(block.address + block.size - heap->start - heap->size).text);
+        fprintf(story->out, ", and ends %s past brk",
+                bytes(block.address + block.size - heap->start - heap->size).text);
     fputc('\n', story->out);
     put_heap_and_nearest(story);
 }
@@ -209,8 +227,8 @@ static void tell_overlap(const struct story *story)
     put_block(story, other);
     fputs("\nThe new block is ", story->out);
     put_block(story, block);
-    fprintf(story->out, ".\nThey share %s bytes, from offset %" PRIuPTR " of the older block.\n",
-            text_count((end < other_end ? end : other_end) - start).text, start - other.address);
+    fprintf(story->out, ".\nThey share %s, from offset %" PRIuPTR " of the older block.\n",
+            bytes((end < other_end ? end : other_end) - start).text, start - other.address);
 }
 
 static void tell_changed(const struct story *story)
@@ -251,6 +269,11 @@ static void tell_realloc_zero(const struct story *story)
             story->failure->block.address);
 }
 
+static void tell_no_realloc(const struct story *story)
+{
+    fputs("cannot be called: the file does not define mm_realloc\n", story->out);
+}
+
 static void tell_not_zero(const struct story *story)
 {
     fputs("returned memory that is not zero\n", story->out);
@@ -272,7 +295,7 @@ static void tell_checker(const struct story *story)
 {
     const int result = story->failure->checker_result;
     fputs("found the heap inconsistent\n", story->out);
-    if (!subject_mm.facts().checker_is_bool)
+    if (!story->options->subject->checker_is_bool)
         fprintf(story->out,
                 "It returned %d. For the new heap it returned %s, which is taken to mean sound.\n",
                 result, result ? "0" : "nonzero");
@@ -301,7 +324,7 @@ static void tell_stack_overflow(const struct story *story)
 
 static void tell_abort(const struct story *story)
 {
-    fputs("aborted; the reason, if it gave one, is in its output on stderr\n", story->out);
+    fputs("aborted; the reason, if it gave one, is in its output\n", story->out);
     put_stack(story);
 }
 
@@ -322,12 +345,19 @@ static void tell_stuck(const struct story *story)
 
 static void tell_too_slow(const struct story *story)
 {
-    fprintf(story->out,
-            "timed out: the trace passed its limit of %g s\nThe allocator was slow but not stuck, "
-            "at op %s of %s. -s SECS raises the limit.\n",
-            story->failure->ending.seconds, text_count(story->failure->position.op + 1).text,
-            text_count(story->trace->count).text);
+    fprintf(
+        story->out,
+        "timed out: the trace passed its limit of %.3g s\nThe allocator was slow but not stuck, "
+        "at op %s of %s. -s and --budget raise the limits.\n",
+        story->failure->ending.seconds, text_count(story->failure->position.op + 1).text,
+        text_count(story->trace->count).text);
     put_stack(story);
+}
+
+static void tell_over_budget(const struct story *story)
+{
+    fprintf(story->out, "timed out: earlier traces used up the run's budget of %g s\n",
+            terms_budget(story->options));
 }
 
 static const struct {
@@ -344,6 +374,7 @@ static const struct {
     [FAIL_REALLOC_LOST_DATA] = {"realloc-lost-data", tell_lost_data},
     [FAIL_REALLOC_READ_PAST_BRK] = {"realloc-read-past-brk", tell_long_copy},
     [FAIL_REALLOC_ZERO] = {"realloc-zero", tell_realloc_zero},
+    [FAIL_NO_REALLOC] = {"no-realloc", tell_no_realloc},
     [FAIL_CALLOC_NOT_ZERO] = {"calloc-not-zero", tell_not_zero},
     [FAIL_WROTE_PAST_BRK] = {"wrote-past-brk", tell_trampled},
     [FAIL_CHECKER] = {"checker", tell_checker},
@@ -353,11 +384,12 @@ static const struct {
     [FAIL_EXIT] = {"exit", tell_exit},
     [FAIL_STUCK] = {"hang", tell_stuck},
     [FAIL_TOO_SLOW] = {"timeout", tell_too_slow},
+    [FAIL_OVER_BUDGET] = {"timeout", tell_over_budget},
 };
 
-struct explanation explain_failure(const struct options *options, const struct result *result)
+struct explanation explain_failure(const struct options *options, const struct result *result,
+                                   const struct failure *failure)
 {
-    const struct failure *const failure = &result->failure;
     char *text;
     size_t length;
     const struct story story = {open_memstream(&text, &length), options, result->trace, failure};
@@ -368,7 +400,10 @@ struct explanation explain_failure(const struct options *options, const struct r
     kinds[failure->kind].tell(&story);
     put_earlier_trampling(&story);
     put_refusal(&story);
-    advice_print(story.out, options, result);
+    if (failure == &result->warning)
+        fputs("A handout's driver lets this pass, so the score stands. It is still a bug.\n",
+              story.out);
+    advice_print(story.out, options, result, failure);
     fclose(story.out);
 
     char *const details = strchr(text, '\n');
@@ -388,6 +423,10 @@ char *explain_in_full(const struct explanation *explanation)
 
 char *explain_skip(const struct trace *trace)
 {
-    return kit_format("it needs %s at its peak, and the limit is %s",
-                      text_bytes((double)trace->peak).text, text_bytes(TRACE_MAX_PEAK).text);
+    const bool could_be_sparse =
+        trace->peak <= TRACE_SPARSE_PEAK && trace->count <= TRACE_SPARSE_OPS;
+    return kit_format("it needs %s at its peak, and %s", text_bytes((double)trace->peak).text,
+                      could_be_sparse
+                          ? "only a 64-bit file of the 2016 edition must serve over 1 GiB"
+                          : "no heap that can be replayed here is that large");
 }

@@ -12,7 +12,9 @@ struct explanation {
     char *details;    /* whole lines: the facts, then what to try */
 };
 
-struct explanation explain_failure(const struct options *options, const struct result *result);
+/* `failure` is the result's failure or its warning. */
+struct explanation explain_failure(const struct options *options, const struct result *result,
+                                   const struct failure *failure);
 void explain_free(struct explanation *explanation);
 
 /* The headline and the details as one text. */

@@ -25,7 +25,11 @@ struct draft {
 
 struct shrinker {
     const struct options *options;
-    const struct result *failed;
+    const struct trace *original;
+    const struct failure *wanted;
+    bool
+        guarded; /* An error must stay an error, so only a warning is chased on the guarded heap. */
+    uint64_t largest; /* size in the original */
     const char *path;
     struct draft best;
     double deadline;
@@ -33,7 +37,7 @@ struct shrinker {
 
 bool shrink_can_help(const struct failure *failure)
 {
-    return failure->kind != FAIL_TOO_SLOW &&
+    return failure->kind != FAIL_NONE && failure->kind < FAIL_TOO_SLOW &&
            (failure->position.stage != STAGE_INIT || failure->position.run > 1);
 }
 
@@ -48,24 +52,6 @@ char *shrink_suggest_name(const struct trace *trace)
     return name;
 }
 
-const struct result *shrink_choose(const struct result results[], size_t count)
-{
-    const struct result *chosen = NULL;
-    for (const struct result *result = results; result < results + count; result++)
-        if (result_has_failed(result) && shrink_can_help(&result->failure) &&
-            (!chosen || result->failure.position.op < chosen->failure.position.op))
-            chosen = result;
-    return chosen;
-}
-
-char *shrink_output_path(const char *asked, const struct suite *suite, const struct trace *failed)
-{
-    for (size_t i = 0; i < suite->count; i++)
-        if (kit_same_file(asked, suite->traces[i].path))
-            return shrink_suggest_name(failed);
-    return kit_format("%s", asked);
-}
-
 /* ---- Drafts ---- */
 
 static struct draft draft_of(const struct trace *trace)
@@ -76,7 +62,8 @@ static struct draft draft_of(const struct trace *trace)
         const struct op op = trace->ops[i];
         if (op.kind == OP_ALLOC || (op.kind == OP_REALLOC && !born[op.slot]))
             born[op.slot] = (int32_t)++draft.blocks;
-        draft.requests[i] = (struct request){(enum op_kind)op.kind, born[op.slot] - 1, op.size, 0};
+        draft.requests[i] =
+            (struct request){(enum op_kind)op.kind, born[op.slot] - 1, trace_size(trace, i), 0};
     }
     free(born);
     return draft;
@@ -110,7 +97,7 @@ static struct draft draft_without(const struct draft *old, const bool dropped[])
 static struct trace trace_of(const struct shrinker *shrinker, const struct draft *draft)
 {
     /* The same dialect has the same heap limit. */
-    struct trace_builder builder = trace_begin(shrinker->path, shrinker->failed->trace->dialect);
+    struct trace_builder builder = trace_begin(shrinker->path, shrinker->original->dialect);
     for (size_t i = 0; i < draft->count; i++) {
         struct request request = draft->requests[i];
         request.line = (uint32_t)(FIRST_OP_LINE + i);
@@ -126,49 +113,69 @@ static bool is_out_of_time(const struct shrinker *shrinker)
     return kit_now() > shrinker->deadline;
 }
 
-static struct failure try_trace(const struct shrinker *shrinker, const struct trace *trace)
+static struct replay_plan plan_for(const struct shrinker *shrinker, const struct trace *trace,
+                                   bool guarded)
 {
-    const struct failure *const wanted = &shrinker->failed->failure;
-    struct replay_plan plan = evaluate_plan(shrinker->options, trace);
-    const struct time_limits limits = {BUDGET_SECONDS, HANG_SECONDS + (double)trace->peak / 2e8};
+    struct replay_plan plan = terms_plan(shrinker->options, trace);
+    plan.guarded = guarded;
     plan.seconds = TIMING_SECONDS;
-    plan.stop_after_first_run = !wanted->timed && wanted->position.run == 1;
-    return trial_run(wanted->timed ? TRIAL_TIMED : TRIAL_CHECKED, &plan, limits).failure;
+    plan.stop_after_first_run = !shrinker->wanted->timed && shrinker->wanted->position.run == 1;
+    return plan;
 }
 
-/* Damage to a payload may first show in a realloc or in a free. */
-static enum failure_kind family_of(const struct shrinker *shrinker, const struct trace *trace,
-                                   struct failure failure)
+static struct failure try_trace(const struct shrinker *shrinker, const struct trace *trace,
+                                bool guarded)
 {
-    if (failure.kind == FAIL_REALLOC_LOST_DATA && !failure.found_culprit)
-        evaluate_find_culprit(evaluate_plan(shrinker->options, trace),
-                              evaluate_limits(shrinker->options, trace), &failure);
-    return failure.kind;
+    const struct replay_plan plan = plan_for(shrinker, trace, guarded);
+    const double touched = fmin((double)trace->peak, TRACE_MAX_PEAK);
+    const struct time_limits limits = {BUDGET_SECONDS, HANG_SECONDS + touched / 2e8};
+    struct failure failure =
+        trial_run(shrinker->wanted->timed ? TRIAL_TIMED : TRIAL_CHECKED, &plan, limits).failure;
+    if (failure.kind ==
+        FAIL_REALLOC_LOST_DATA) /* Damage to a payload may first show in a realloc. */
+        evaluate_find_culprit(plan, limits, &failure);
+    return failure;
 }
 
-/* Sizes may grow as blocks merge, but not so far that a sound allocator would run out of heap. */
-static bool is_fair(const struct shrinker *shrinker, const struct trace *trace)
+/*
+ * Any allocator runs out of heap if blocks are few and huge. So sizes may grow only while the heap
+ * is ample, and otherwise the peak may not rise.
+ */
+static bool is_fair(const struct shrinker *shrinker, const struct trace *trace, uint64_t largest)
 {
-    const struct result *const failed = shrinker->failed;
-    return !trace_is_skipped(trace) &&
-           (trace->peak <= failed->trace->peak || trace->peak <= failed->failure.heap.limit / 4);
+    return !terms_skip(shrinker->options, trace) &&
+           (trace->peak <= shrinker->wanted->heap.limit / 4 ||
+            (trace->peak <= shrinker->original->peak && largest <= shrinker->largest));
+}
+
+static bool fails_alike(const struct shrinker *shrinker, const struct trace *trace,
+                        const struct failure *failure)
+{
+    const struct failure *const wanted = shrinker->wanted;
+    const bool is_crowded = trace->peak > wanted->heap.limit / 4;
+    return failure->kind == wanted->kind &&
+           (wanted->kind != FAIL_CRASH || failure->ending.code == wanted->ending.code) &&
+           (!is_crowded || !trial_gap_would_serve(shrinker->original, wanted) ||
+            trial_gap_would_serve(trace, failure));
+}
+
+static uint64_t largest_size(const struct draft *draft)
+{
+    uint64_t largest = 0;
+    for (size_t i = 0; i < draft->count; i++)
+        largest = draft->requests[i].size > largest ? draft->requests[i].size : largest;
+    return largest;
 }
 
 static bool still_fails(const struct shrinker *shrinker, const struct draft *draft)
 {
-    const struct failure *const wanted = &shrinker->failed->failure;
     if (draft->count == 0 || is_out_of_time(shrinker))
         return false;
     struct trace trace = trace_of(shrinker, draft);
-    bool fails = is_fair(shrinker, &trace);
-    /* A busy machine can look like a hang once, but hardly twice in the same call. */
-    struct failure first = {0};
-    for (int tries = 0; fails && tries < (wanted->kind == FAIL_STUCK ? 2 : 1); tries++) {
-        const struct failure failure = try_trace(shrinker, &trace);
-        fails = family_of(shrinker, &trace, failure) == wanted->kind &&
-                (wanted->kind != FAIL_CRASH || failure.ending.code == wanted->ending.code) &&
-                (tries == 0 || failure.position.op == first.position.op);
-        first = failure;
+    bool fails = is_fair(shrinker, &trace, largest_size(draft));
+    if (fails) {
+        const struct failure failure = try_trace(shrinker, &trace, shrinker->guarded);
+        fails = fails_alike(shrinker, &trace, &failure);
     }
     trace_free(&trace);
     return fails;
@@ -285,12 +292,18 @@ static void simplify_sizes(struct shrinker *shrinker)
     }
 }
 
-struct trace shrink_trace(const struct options *options, const struct result *failed,
-                          const char *path, bool *gave_up)
+static struct shrunk shrink(const struct options *options, const struct trace *original,
+                            const struct failure *failure, bool guarded, const char *path)
 {
-    const struct failure *const failure = &failed->failure;
-    struct shrinker shrinker = {options, failed, path, draft_of(failed->trace),
+    struct shrinker shrinker = {options,
+                                original,
+                                failure,
+                                guarded,
+                                0,
+                                path,
+                                draft_of(original),
                                 kit_now() + BUDGET_SECONDS};
+    shrinker.largest = largest_size(&shrinker.best);
     const struct draft *const best = &shrinker.best;
     try_dropping(&shrinker, BY_OP, (struct range){failure->position.op + 1, SIZE_MAX},
                  (struct range){0});
@@ -306,8 +319,27 @@ struct trace shrink_trace(const struct options *options, const struct result *fa
         simplify_sizes(&shrinker);
         drop_chunks(&shrinker, BY_OP, 1);
     }
-    *gave_up = is_out_of_time(&shrinker);
-    const struct trace trace = trace_of(&shrinker, best);
+    const struct shrunk shrunk = {trace_of(&shrinker, best), is_out_of_time(&shrinker)};
     free(best->requests);
-    return trace;
+    return shrunk;
+}
+
+struct shrunk shrink_soonest(const struct options *options, const struct result results[],
+                             size_t count, const char *path)
+{
+    for (int of_warnings = 0; of_warnings <= 1; of_warnings++) {
+        const struct trace *trace = NULL;
+        const struct failure *soonest = NULL;
+        for (const struct result *result = results; result < results + count; result++) {
+            const struct failure *const failure = of_warnings ? &result->warning : &result->failure;
+            if (shrink_can_help(failure) &&
+                (!soonest || failure->position.op < soonest->position.op)) {
+                trace = result->trace;
+                soonest = failure;
+            }
+        }
+        if (soonest)
+            return shrink(options, trace, soonest, of_warnings || options->strict, path);
+    }
+    return (struct shrunk){0};
 }

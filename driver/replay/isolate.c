@@ -1,7 +1,6 @@
 #include "isolate.h"
 
 #include <errno.h>
-#include <execinfo.h>
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
@@ -13,12 +12,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "driver/support/cleanup.h"
 #include "driver/support/kit.h"
+#include "driver/support/system.h"
 
 enum {
     TICK_MS = 10,
-    GRACE_MS = 1000,    /* for a stuck child to note where it is */
-    HANDLER_FRAMES = 2, /* the handler and the kernel's trampoline */
+    GRACE_MS = 5000, /* for a stuck child to note where it is */
     STACK_SIZE = 8 << 20,
     STACK_SLACK = 1 << 20,
 };
@@ -31,38 +31,47 @@ struct last_words {
 
 static struct last_words *last_words;
 static uintptr_t stack_top;
+static double seconds_spent;
 
 /* ---- In the child ---- */
 
-static void note_frames(int skipped)
+/* Under a debugger there is no child, and so nobody to tell. */
+static void note_callers(const void *frame)
 {
-    void *frames[MAX_FRAMES];
-    const int count = backtrace(frames, MAX_FRAMES);
-    for (int i = skipped; i < count; i++)
-        last_words->ending.frames[i - skipped] = frames[i];
+    if (stack_top)
+        frames_from_call(&last_words->ending.frames, frame, stack_top);
 }
 
-static void on_exit_call(void)
+void isolate_exit(int status)
 {
-    note_frames(0);
+    note_callers(__builtin_frame_address(0));
+    exit(status);
 }
 
-/* Flattened, so that the frames to skip are the same at every level of optimisation. */
-__attribute__((flatten)) static void on_signal(int signal_number, siginfo_t *info, void *context)
+void isolate_abort(void)
+{
+    note_callers(__builtin_frame_address(0));
+    abort();
+}
+
+void isolate_assert_fail(const char *claim, const char *file, unsigned line, const char *function)
+{
+    note_callers(__builtin_frame_address(0));
+    fprintf(stderr, "%s:%u: %s: Assertion `%s' failed.\n", file, line, function, claim);
+    abort();
+}
+
+static void on_signal(int signal_number, siginfo_t *info, void *context)
 {
     struct ending *const ending = &last_words->ending;
-    const ucontext_t *const machine = context;
     const bool is_memory_fault = signal_number == SIGSEGV || signal_number == SIGBUS;
     ending->has_address =
         is_memory_fault && (info->si_code == SEGV_MAPERR || info->si_code == SEGV_ACCERR);
     ending->address = (uintptr_t)info->si_addr;
     ending->overflowed_stack =
         ending->has_address && stack_top - ending->address < STACK_SIZE + STACK_SLACK;
-    memcpy(ending->registers, &machine->uc_mcontext,
-           sizeof ending->registers < sizeof machine->uc_mcontext ? sizeof ending->registers
-                                                                  : sizeof machine->uc_mcontext);
-    ending->first_frame_is_exact = true;
-    note_frames(HANDLER_FRAMES);
+    if (ending->frames.count == 0)
+        frames_from_signal(&ending->frames, context, ending->overflowed_stack, stack_top);
     raise(signal_number); /* The handler is one-shot, so this one kills. */
 }
 
@@ -98,7 +107,6 @@ _Noreturn static void be_child(const struct job *job, int output)
     lower_limit(RLIMIT_CPU, (rlim_t)job->limits.total + 5); /* in case the parent is killed */
     stack_top = (uintptr_t)__builtin_frame_address(0);
     catch_signals();
-    atexit(on_exit_call);
     job->run(job->context);
     last_words->finished = true;
     _exit(0);
@@ -142,24 +150,42 @@ static bool is_same_call(struct position one, struct position other)
            one.op == other.op && one.run == other.run;
 }
 
+struct meter {
+    double wall, cpu; /* at the last reading */
+};
+
+/* The seconds to charge since the last reading: those on a processor, or all of them if asleep. */
+static double read_meter(struct meter *meter, pid_t child)
+{
+    const double now = kit_now();
+    if (now - meter->wall < 1e-3 * TICK_MS / 2) /* Output can wake us far more often. */
+        return 0;
+    const struct process_state state = system_process_state(child);
+    const double ran = fmax(0, state.cpu_seconds - meter->cpu);
+    /* A long gap means that we were suspended or starved, which is not the allocator's fault. */
+    const double slept = state.is_asleep ? fmin(now - meter->wall, 2e-3 * TICK_MS) : 0;
+    *meter = (struct meter){now, meter->cpu + ran};
+    return fmax(ran, slept);
+}
+
 /* Returns when the child has gone or has broken a time limit, and says which. */
-static struct ending watch(const struct job *job, int pipe_end, struct captured *output)
+static struct ending watch(const struct job *job, pid_t child, int pipe_end,
+                           struct captured *output)
 {
     struct position before = *job->position;
-    double total = 0, in_call = 0, then = kit_now();
+    struct meter meter = {.wall = kit_now()};
+    double total = 0, in_call = 0;
     while (listen_to(pipe_end, output)) {
-        /* A long gap means that we were suspended, which is not the allocator's fault. */
-        const double now = kit_now();
-        const double elapsed = fmin(now - then, 2e-3 * TICK_MS);
+        const double charge = read_meter(&meter, child);
         const struct position position = *job->position;
-        total += elapsed;
-        in_call = is_same_call(position, before) ? in_call + elapsed : 0;
+        total += charge;
+        seconds_spent += charge;
+        in_call = is_same_call(position, before) ? in_call + charge : 0;
         if (in_call > job->limits.one_call || (total > job->limits.total && in_call > total / 2))
             return (struct ending){.how = ENDED_STUCK, .seconds = in_call};
         if (total > job->limits.total)
             return (struct ending){.how = ENDED_TOO_SLOW, .seconds = job->limits.total};
         before = position;
-        then = now;
     }
     return (struct ending){.how = ENDED_WELL};
 }
@@ -167,42 +193,37 @@ static struct ending watch(const struct job *job, int pipe_end, struct captured 
 static void stop(pid_t child, int pipe_end, struct captured *output)
 {
     kill(child, SIGALRM);
+    kill(child, SIGCONT);
     const double deadline = kit_now() + 1e-3 * GRACE_MS;
     while (listen_to(pipe_end, output) && kit_now() < deadline)
         continue;
     kill(child, SIGKILL);
 }
 
-static void prepare(void)
+double isolate_seconds_spent(void)
 {
-    if (!last_words) {
-        void *frame;
-        backtrace(&frame, 1); /* The first call loads a library, which a handler must not do. */
-        last_words = kit_alloc_shared(sizeof *last_words);
-        signal(SIGCHLD, SIG_DFL); /* If it was inherited as ignored, waitpid has no status. */
-    }
-    memset(last_words, 0, sizeof *last_words);
-    fflush(NULL);
+    return seconds_spent;
 }
 
 struct ending isolate_run(const struct job *job, struct captured *output)
 {
     int ends[2];
-    prepare();
+    if (!last_words)
+        last_words = kit_alloc_shared(sizeof *last_words);
+    memset(last_words, 0, sizeof *last_words);
     memset(output, 0, sizeof *output);
-    const pid_t child = pipe(ends) == 0 ? fork() : -1;
-    if (child < 0)
-        kit_fatal("cannot start a process for the allocator: %s", strerror(errno));
+    if (pipe(ends) != 0)
+        kit_fatal("this machine cannot make a pipe: %s", strerror(errno));
+    const pid_t child = cleanup_fork(SIGKILL);
     close(ends[child == 0 ? 0 : 1]);
     if (child == 0)
         be_child(job, ends[1]);
 
-    const struct ending watched = watch(job, ends[0], output);
+    const struct ending watched = watch(job, child, ends[0], output);
     if (watched.how != ENDED_WELL)
         stop(child, ends[0], output);
     close(ends[0]);
-    int status = 0;
-    waitpid(child, &status, 0);
+    const int status = cleanup_wait(child);
     if (last_words->finished)
         return (struct ending){.how = ENDED_WELL};
 

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "frames.h"
+
 /* Where the job is. It keeps this up to date in shared memory. */
 struct position {
     size_t op;
@@ -20,12 +22,13 @@ struct position {
     } stage;
 };
 
+/* Time counts while the job runs or sleeps, but not while it waits its turn for a processor. */
 struct time_limits {
     double total;    /* seconds for the whole job */
     double one_call; /* seconds in one call to the allocator */
 };
 
-enum { MAX_FRAMES = 24, MAX_REGISTERS = 32, OUTPUT_CAP = 2048 };
+enum { OUTPUT_CAP = 2048 };
 
 struct ending {
     enum { ENDED_WELL, ENDED_BY_SIGNAL, ENDED_BY_EXIT, ENDED_STUCK, ENDED_TOO_SLOW } how;
@@ -34,9 +37,7 @@ struct ending {
     bool has_address; /* the processor does not always tell which address faulted */
     uintptr_t address;
     bool overflowed_stack;
-    uintptr_t registers[MAX_REGISTERS];
-    void *frames[MAX_FRAMES];  /* innermost first, up to a NULL */
-    bool first_frame_is_exact; /* the others are return addresses */
+    struct frames frames;
 };
 
 /* The start and the end of what the job printed. */
@@ -55,5 +56,14 @@ struct job {
 
 /* This contains accidents. It is not a sandbox: the job can do whatever the user can. */
 struct ending isolate_run(const struct job *job, struct captured *output);
+
+/* The time that all jobs so far have been charged. */
+double isolate_seconds_spent(void);
+
+/* The build has an allocator call these in place of libc's, so that the caller is known. */
+_Noreturn void isolate_exit(int status);
+_Noreturn void isolate_abort(void);
+_Noreturn void isolate_assert_fail(const char *claim, const char *file, unsigned line,
+                                   const char *function);
 
 #endif

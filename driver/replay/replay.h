@@ -5,11 +5,22 @@
 #include "driver/subject/subject.h"
 #include "result.h"
 
+/* A fixed address makes a failure repeat under a debugger, and some files rely on this one. */
+#define REPLAY_HEAP_ADDRESS ((uintptr_t)(sizeof(void *) == 4 ? 0x50000000U : 0x800000000U))
+
 struct replay_plan {
     const struct trace *trace;
     const struct subject *subject;
-    size_t heap_limit;
+    size_t heap_limit, alignment;
     bool call_checker;
+
+    /*
+     * A handout's heap starts as zeros, can be touched past its ends, and never sees mm_calloc.
+     * The guarded heap is harsher in all three ways.
+     */
+    bool guarded;
+    double
+        slow_seconds; /* If the first checked run takes longer, there is no second. 0: no limit. */
     struct step *history;  /* filled in by the first checked run, unless NULL */
     struct position pause; /* where to call replay_pause, if `run` is not 0 */
 
@@ -31,14 +42,14 @@ struct replay_log {
     struct failure failure;
     size_t heap_size; /* after the first run */
     size_t history_length;
-    double searches, examined;
-    double secs;
+    struct subject_searches searches;
+    double secs;           /* of the first checked run, or the fastest timed one */
     struct block blocks[]; /* by slot; a timed replay leaves them alone */
 };
 
 /*
  * Two runs in one process, with every result checked. The second shows state that mm_init does not
- * reset, and allocates through mm_calloc if there is one.
+ * reset, and on the guarded heap allocates through mm_calloc if there is one.
  */
 void replay_checked(const struct replay_plan *plan, struct replay_log *log);
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "driver/support/kit.h"
+#include "memlib.h"
 #include "replay.h"
 #include "shadow.h"
 
@@ -10,11 +11,9 @@ enum { LEAST_CANARY_COPY = 4 };
 struct run {
     const struct replay_plan *plan;
     const struct subject *subject;
-    struct subject_facts facts;
     struct replay_log *log;
     struct shadow shadow;
-    size_t alignment;
-    bool is_first;
+    bool is_first, calls_calloc;
     int healthy_verdict; /* what the checker says of a sound heap */
 };
 
@@ -70,7 +69,7 @@ static bool check_bytes(const struct run *run, enum failure_kind kind, struct bl
 /* Checks a block before it goes back to the allocator, or when the run ends. */
 static bool check_untouched(const struct run *run, struct block block, size_t from)
 {
-    shadow_unseal(block);
+    shadow_unseal(&run->shadow, block);
     return check_bytes(run, FAIL_PAYLOAD_CHANGED, block, from, block.size);
 }
 
@@ -84,7 +83,7 @@ static bool check_placement(const struct run *run, struct block block)
         return fail(run, heap->refused ? FAIL_EXHAUSTED : FAIL_NULL, block);
     if (offset > heap->size || block.size > heap->size - offset)
         return fail(run, FAIL_OUTSIDE_HEAP, block);
-    if (block.address % run->alignment != 0)
+    if (block.address % run->plan->alignment != 0)
         return fail(run, FAIL_MISALIGNED, block);
     return shadow_claim(&run->shadow, block) || fail(run, FAIL_OVERLAP, block);
 }
@@ -95,11 +94,19 @@ static bool check_zeroed(const struct run *run, struct block block)
     return zeros == block.size || fail_at_byte(run, FAIL_CALLOC_NOT_ZERO, block, zeros, 0);
 }
 
+/* The pattern lies where the old size put it, which matters in a sparse heap. */
+static bool check_kept(const struct run *run, struct block old, struct block block, size_t kept)
+{
+    old.address = block.address;
+    return check_bytes(run, FAIL_REALLOC_LOST_DATA, old, 0, kept) ||
+           fail(run, FAIL_REALLOC_LOST_DATA, block);
+}
+
 /* A read just past brk does not fault, but a copy that makes one brings the canary along. */
 static bool check_copy_length(const struct run *run, struct block old, struct block block)
 {
     const size_t to_brk = run->log->heap.start + run->log->heap.size - old.address;
-    if (old.size == 0 || to_brk + LEAST_CANARY_COPY > block.size ||
+    if (!run->plan->guarded || old.size == 0 || to_brk + LEAST_CANARY_COPY > block.size ||
         !memlib_is_canary((const char *)block.address + to_brk, LEAST_CANARY_COPY))
         return true;
     return fail(run, FAIL_REALLOC_READ_PAST_BRK, block);
@@ -107,7 +114,8 @@ static bool check_copy_length(const struct run *run, struct block old, struct bl
 
 static bool check_canary(const struct run *run)
 {
-    return memlib_canary_intact() || fail(run, FAIL_WROTE_PAST_BRK, (struct block){0});
+    return !run->plan->guarded || memlib_canary_intact() ||
+           fail(run, FAIL_WROTE_PAST_BRK, (struct block){0});
 }
 
 static bool check_watched_byte(const struct run *run)
@@ -118,7 +126,7 @@ static bool check_watched_byte(const struct run *run)
     const struct block block = run->log->blocks[run->plan->trace->ops[watched->block.op].slot];
     if (block.born_op != watched->block.born_op || watched->offset >= block.size)
         return true;
-    shadow_unseal(block);
+    shadow_unseal(&run->shadow, block);
     return check_bytes(run, FAIL_PAYLOAD_CHANGED, block, watched->offset, watched->offset + 1);
 }
 
@@ -132,7 +140,7 @@ static bool consult_checker(struct run *run, uint32_t line)
     leave_allocator(run);
     const int verdict = run->log->failure.checker_result != 0;
     if (line == 0)
-        run->healthy_verdict = run->facts.checker_is_bool || verdict;
+        run->healthy_verdict = run->subject->checker_is_bool || verdict;
     return verdict == run->healthy_verdict || fail(run, FAIL_CHECKER, (struct block){0});
 }
 
@@ -142,7 +150,7 @@ static void adopt(const struct run *run, struct block *slot, struct block block,
 {
     if (!run->plan->leave_payloads_alone)
         shadow_fill(&run->shadow, block, kept);
-    shadow_seal(block);
+    shadow_seal(&run->shadow, block);
     *slot = block;
 }
 
@@ -156,7 +164,7 @@ static void disown(const struct run *run, struct block *slot)
 static bool replay_alloc(const struct run *run, struct block *slot, struct block block)
 {
     const struct subject *const subject = run->subject;
-    const bool uses_calloc = !run->is_first && subject->allocate_zeroed && block.size > 0;
+    const bool uses_calloc = run->calls_calloc && block.size > 0;
     const size_t unit = replay_calloc_unit(block.size);
     run->log->failure.used_calloc = uses_calloc;
     enter_allocator(run, STAGE_OP);
@@ -186,17 +194,19 @@ static bool replay_realloc(const struct run *run, struct block *slot, struct blo
     const struct block old = *slot;
     const size_t kept = old.size < block.size ? old.size : block.size;
     disown(run, slot);
+    if (!run->subject->resize)
+        return fail(run, FAIL_NO_REALLOC, block);
     if (!check_untouched(run, old, kept)) /* The bytes that it keeps are checked afterwards. */
         return false;
     enter_allocator(run, STAGE_OP);
     block.address = (uintptr_t)run->subject->resize((void *)old.address, block.size);
     leave_allocator(run);
     if (block.size == 0) /* The classic handout does not say what this returns. */
-        return !block.address || !old.address || run->facts.edition == SUBJECT_CLASSIC ||
+        return !block.address || !old.address || run->subject->edition == SUBJECT_CLASSIC ||
                fail(run, FAIL_REALLOC_ZERO, block);
     if (old.size > 0)
         block.born_op = old.born_op;
-    if (!check_placement(run, block) || !check_bytes(run, FAIL_REALLOC_LOST_DATA, block, 0, kept) ||
+    if (!check_placement(run, block) || !check_kept(run, old, block, kept) ||
         !check_copy_length(run, old, block))
         return false;
     adopt(run, slot, block, kept);
@@ -207,8 +217,9 @@ static bool replay_op(struct run *run, size_t index)
 {
     struct replay_log *const log = run->log;
     const struct op op = run->plan->trace->ops[index];
-    const struct block wanted = {
-        .size = op.size, .op = (uint32_t)index, .born_op = (uint32_t)index};
+    const struct block wanted = {.size = (size_t)trace_size(run->plan->trace, index),
+                                 .op = (uint32_t)index,
+                                 .born_op = (uint32_t)index};
     struct block *const slot = &log->blocks[op.slot];
     log->position.op = index;
     log->failure.position = (struct position){index, log->position.run, STAGE_OP};
@@ -252,14 +263,17 @@ static bool check_leftovers(const struct run *run)
 
 static bool replay_once(const struct replay_plan *plan, struct replay_log *log, unsigned number)
 {
+    const bool is_sparse = trace_is_huge(plan->trace);
     struct run run = {.plan = plan,
                       .subject = plan->subject,
-                      .facts = plan->subject->facts(),
                       .log = log,
-                      .shadow = shadow_open(&log->heap, number > 1),
-                      .alignment = subject_alignment(plan->subject),
-                      .is_first = number == 1};
-    memlib_guard(plan->zero_fresh_memory ? 0 : replay_junk(number));
+                      .shadow = shadow_open(plan->trace, log->blocks, &log->heap, number > 1),
+                      .is_first = number == 1,
+                      .calls_calloc = number > 1 && plan->guarded && !is_sparse &&
+                                      plan->subject->allocate_zeroed};
+    if (plan->guarded)
+        memlib_guard(plan->zero_fresh_memory ? 0 : replay_junk(number), is_sparse);
+    mem_reset_brk();
     log->position = (struct position){.run = number};
     bool passed = replay_init(&run);
     for (size_t i = 0; passed && i < plan->trace->count; i++)
@@ -271,12 +285,14 @@ static bool replay_once(const struct replay_plan *plan, struct replay_log *log, 
 
 void replay_checked(const struct replay_plan *plan, struct replay_log *log)
 {
-    memlib_open(plan->heap_limit, subject_heap_address(plan->subject), &log->heap);
+    memlib_open(plan->heap_limit, REPLAY_HEAP_ADDRESS, &log->heap);
+    const double start = kit_cpu_now();
     if (!plan->skip_first_run && !replay_once(plan, log, 1))
         return;
-    log->heap_size = log->heap.size;
-    log->searches = plan->subject->facts().searches;
-    log->examined = plan->subject->facts().examined;
-    if (!plan->stop_after_first_run)
+    log->secs = kit_cpu_now() - start;
+    log->heap_size = memlib_high_water(&log->heap);
+    if (plan->subject->count_searches)
+        log->searches = plan->subject->count_searches();
+    if (!plan->stop_after_first_run && (plan->slow_seconds == 0 || log->secs < plan->slow_seconds))
         replay_once(plan, log, 2);
 }

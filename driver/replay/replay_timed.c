@@ -84,9 +84,13 @@ static double time_once(const struct timer *timer)
         mem_reset_brk();
     timer->log->position = (struct position){.run = timer->log->position.run + 1};
 
-    const double start = kit_now();
+    /* The wall clock is the finer, but on a busy machine it counts other programs' turns. */
+    const double cpu_start = kit_cpu_now(), start = kit_now();
     const bool passed = run_trace(timer);
-    const double secs = kit_now() - start;
+    const double wall = kit_now() - start, cpu = kit_cpu_now() - cpu_start;
+    const double secs = cpu > 0 ? fmin(wall, cpu) : wall;
+    if (timer->log->position.run == 1)
+        timer->log->heap_size = memlib_high_water(&timer->log->heap);
 
     timer->log->position.stage = STAGE_DRIVER;
     for (size_t i = 0; passed && !timer->simulated && i < trace->leftover_count; i++)
@@ -116,16 +120,18 @@ static bool wants_more(const struct timer *timer, unsigned samples, double elaps
 void replay_timed(const struct replay_plan *plan, struct replay_log *log)
 {
     const struct timer timer = {plan, log, kit_alloc(plan->trace->slots, sizeof(void *)),
-                                plan->subject->facts().source != NULL};
+                                plan->subject->build != NULL};
     if (timer.simulated) {
-        memlib_open(plan->heap_limit, subject_heap_address(plan->subject), &log->heap);
+        memlib_open(plan->heap_limit, REPLAY_HEAP_ADDRESS, &log->heap);
         memlib_prefault(plan->heap_size);
     }
-    const double start = kit_now();
+    const double start = kit_cpu_now(), wall_start = kit_now();
     unsigned samples = 0;
     log->secs = INFINITY;
     do
         log->secs = fmin(log->secs, take_sample(&timer));
-    while (log->failure.kind == FAIL_NONE && wants_more(&timer, ++samples, kit_now() - start));
+    while (log->failure.kind == FAIL_NONE &&
+           wants_more(&timer, ++samples,
+                      fmax(kit_cpu_now() - start, (kit_now() - wall_start) / PATIENCE)));
     free(timer.payloads);
 }

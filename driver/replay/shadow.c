@@ -13,15 +13,17 @@
 #endif
 
 enum {
-    GRANULE = 8,   /* Payloads are aligned to this, so two never share a granule. */
+    GRANULE = 4,   /* Payloads are aligned to this, so two never share a granule. */
     PERIOD = 8191, /* A prime, so that a copy from the wrong offset does not match by luck. */
+    SPARSE_END = 1 << 16,
 };
 
-struct shadow shadow_open(const struct heap_status *heap, bool inverted)
+struct shadow shadow_open(const struct trace *trace, const struct block blocks[],
+                          const struct heap_status *heap, bool inverted)
 {
-    struct shadow shadow = {.heap_start = heap->start,
-                            .claimed = kit_alloc(heap->limit / GRANULE / 64 + 1, sizeof(uint64_t)),
-                            .pattern = kit_alloc(2, PERIOD)};
+    struct shadow shadow = {heap->start, NULL, kit_alloc(2, PERIOD), blocks, trace->slots};
+    if (!trace_is_huge(trace))
+        shadow.claimed = kit_alloc(heap->limit / GRANULE / 64 + 1, sizeof(uint64_t));
     uint64_t seed = 0;
     for (size_t i = 0; i < PERIOD; i++)
         shadow.pattern[i] = (unsigned char)((kit_random(&seed) % 254 + 1) ^ (inverted ? 0xff : 0));
@@ -52,14 +54,23 @@ static bool flip(const struct shadow *shadow, struct block block)
     return were_set == 0;
 }
 
+static bool overlaps_none(const struct shadow *shadow, struct block block)
+{
+    for (const struct block *live = shadow->blocks; live < shadow->blocks + shadow->slots; live++)
+        if (live->size > 0 && live->address < block.address + block.size &&
+            block.address < live->address + live->size)
+            return false;
+    return true;
+}
+
 bool shadow_claim(const struct shadow *shadow, struct block block)
 {
-    return block.size == 0 || flip(shadow, block);
+    return block.size == 0 || (shadow->claimed ? flip : overlaps_none)(shadow, block);
 }
 
 void shadow_unclaim(const struct shadow *shadow, struct block block)
 {
-    if (block.size > 0)
+    if (block.size > 0 && shadow->claimed)
         flip(shadow, block);
 }
 
@@ -71,30 +82,59 @@ static const unsigned char *pattern_at(const struct shadow *shadow, struct block
     return shadow->pattern + (block.born_op % PERIOD * (size_t)STRIDE + offset) % PERIOD;
 }
 
-static size_t up_to_a_period(size_t length)
+static size_t least(size_t one, size_t other)
 {
-    return length < PERIOD ? length : PERIOD;
+    return one < other ? one : other;
 }
 
-void shadow_fill(const struct shadow *shadow, struct block block, size_t from)
+/* A block's head is [0, head_end) and its tail is [tail_start, size). Between them is no pattern.
+ */
+static size_t head_end(const struct shadow *shadow, struct block block)
+{
+    return shadow->claimed ? block.size : least(block.size, SPARSE_END);
+}
+
+static size_t tail_start(const struct shadow *shadow, struct block block)
+{
+    return block.size - least(block.size - head_end(shadow, block), SPARSE_END);
+}
+
+static void fill_range(const struct shadow *shadow, struct block block, size_t from, size_t to)
 {
     const unsigned char *const pattern = pattern_at(shadow, block, from);
-    for (size_t at = from; at < block.size; at += PERIOD)
-        memcpy((char *)block.address + at, pattern, up_to_a_period(block.size - at));
+    for (size_t at = from; at < to; at += PERIOD)
+        memcpy((char *)block.address + at, pattern, least(to - at, PERIOD));
 }
 
-size_t shadow_compare(const struct shadow *shadow, struct block block, size_t from, size_t to)
+void shadow_fill(const struct shadow *shadow, struct block block, size_t kept)
+{
+    fill_range(shadow, block, kept, head_end(shadow, block));
+    if (!shadow->claimed)
+        fill_range(shadow, block, tail_start(shadow, block), block.size);
+}
+
+/* Returns SIZE_MAX if all is well. */
+static size_t compare_range(const struct shadow *shadow, struct block block, size_t from, size_t to)
 {
     const unsigned char *const payload = (const unsigned char *)block.address;
     const unsigned char *pattern = pattern_at(shadow, block, from);
     for (size_t at = from; at < to; at += PERIOD) {
-        if (memcmp(payload + at, pattern, up_to_a_period(to - at)) == 0)
+        if (memcmp(payload + at, pattern, least(to - at, PERIOD)) == 0)
             continue;
         while (payload[at] == *pattern++)
             at++;
         return at;
     }
-    return to;
+    return SIZE_MAX;
+}
+
+size_t shadow_compare(const struct shadow *shadow, struct block block, size_t from, size_t to)
+{
+    const size_t tail = tail_start(shadow, block);
+    const size_t wrong = compare_range(shadow, block, from, least(to, head_end(shadow, block)));
+    if (wrong < to || shadow->claimed)
+        return least(wrong, to);
+    return least(compare_range(shadow, block, from > tail ? from : tail, to), to);
 }
 
 unsigned char shadow_expected(const struct shadow *shadow, struct block block, size_t offset)
@@ -102,12 +142,12 @@ unsigned char shadow_expected(const struct shadow *shadow, struct block block, s
     return *pattern_at(shadow, block, offset);
 }
 
-void shadow_seal(struct block block)
+void shadow_seal(const struct shadow *shadow, struct block block)
 {
-    ASAN_POISON_MEMORY_REGION((void *)block.address, block.size);
+    ASAN_POISON_MEMORY_REGION((void *)block.address, head_end(shadow, block));
 }
 
-void shadow_unseal(struct block block)
+void shadow_unseal(const struct shadow *shadow, struct block block)
 {
-    ASAN_UNPOISON_MEMORY_REGION((void *)block.address, block.size);
+    ASAN_UNPOISON_MEMORY_REGION((void *)block.address, head_end(shadow, block));
 }

@@ -1,6 +1,7 @@
 #include "trial.h"
 
 #include <signal.h>
+#include <stdlib.h>
 
 #include "driver/support/kit.h"
 
@@ -82,6 +83,38 @@ static void survey_live_blocks(const struct trial *trial, struct failure *failur
         failure->live_bytes += failure->argument.size;
 }
 
+static int by_address(const void *one, const void *other)
+{
+    const struct block *const a = one, *const b = other;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+/* Sorts the log's blocks, so it comes last. */
+static void find_largest_gap(const struct trial *trial, struct failure *failure)
+{
+    struct block *const blocks = trial->log->blocks;
+    const size_t slots = trial->plan->trace->slots;
+    if (trial->plan->trace->ops[failure->position.op].kind == OP_REALLOC)
+        blocks[NULL_SLOT] = failure->argument;
+    qsort(blocks, slots, sizeof *blocks, by_address);
+    uintptr_t end = failure->heap.start;
+    for (size_t i = 0; i <= slots; i++) {
+        const uintptr_t start =
+            i < slots ? blocks[i].address : failure->heap.start + failure->heap.size;
+        if (i < slots && blocks[i].size == 0)
+            continue;
+        if (start > end && start - end > failure->gap.size)
+            failure->gap = (struct block){.address = end, .size = start - end};
+        end = i < slots ? start + blocks[i].size : end;
+    }
+}
+
+bool trial_gap_would_serve(const struct trace *trace, const struct failure *failure)
+{
+    enum { AMPLE_TAGS = 64 };
+    return failure->gap.size >= trace_size(trace, failure->position.op) + AMPLE_TAGS;
+}
+
 static struct failure gather_failure(const struct trial *trial, const struct ending *ending)
 {
     struct failure failure = trial->log->failure;
@@ -91,26 +124,32 @@ static struct failure gather_failure(const struct trial *trial, const struct end
         failure.ending = *ending;
     }
     failure.timed = trial->kind == TRIAL_TIMED;
+    failure.guarded = trial->plan->guarded && !failure.timed;
     failure.heap = trial->log->heap;
     if (failure.position.op >= trial->plan->trace->count) /* A wild write reached the log. */
         failure.position.op = 0;
     if (failure.kind != FAIL_NONE)
         survey_live_blocks(trial, &failure);
+    if (failure.kind == FAIL_EXHAUSTED && !failure.timed)
+        find_largest_gap(trial, &failure);
     return failure;
 }
 
 static void conclude(const struct trial *trial, const struct ending *ending, struct result *result)
 {
     const struct replay_log *const log = trial->log;
-    /* Before the first run starts, an exit can only be the driver's own. */
-    if (ending->how == ENDED_BY_EXIT && log->position.run == 0)
+    /* An exit outside the allocator is the driver's own, and only the system sends SIGKILL. */
+    if (ending->how == ENDED_BY_EXIT &&
+        (log->position.stage == STAGE_DRIVER || log->heap.machine_failed))
         kit_fatal("%s: %s", trial->plan->trace->path, result->output.head);
+    if (ending->how == ENDED_BY_SIGNAL && ending->code == SIGKILL)
+        kit_fatal("%s: the replay was killed, as it is when this machine is out of memory",
+                  trial->plan->trace->path);
     result->trace = trial->plan->trace;
     result->failure = gather_failure(trial, ending);
     result->heap_size = log->heap_size;
     result->secs = log->secs;
     result->searches = log->searches;
-    result->examined = log->examined;
     result->history = trial->plan->history;
     result->history_length = log->history_length;
     kit_free_shared(trial->log, log_size(result->trace));

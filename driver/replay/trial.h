@@ -16,4 +16,8 @@ struct result trial_run_here(enum trial_kind kind, const struct replay_plan *pla
 /* The address that a failure is about, or 0. */
 uintptr_t trial_bad_address(const struct failure *failure);
 
+/* Whether, when the heap ran out, a gap between live blocks had room for the request and its tags.
+ */
+bool trial_gap_would_serve(const struct trace *trace, const struct failure *failure);
+
 #endif

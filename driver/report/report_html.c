@@ -5,6 +5,7 @@
 #include "driver/diagnose/explain.h"
 #include "driver/space/picture.h"
 #include "driver/subject/subject.h"
+#include "driver/support/kit.h"
 #include "driver/support/text.h"
 #include "report.h"
 
@@ -28,6 +29,9 @@ static const char head[] =
     "border-left:4px solid #d55e00}\n"
     "</style>\n<h1>Malloc lab report</h1>\n";
 
+const struct output_kind report_html_kind = {
+    "HTML report", NULL, {"<!DOCTYPE html>*<title>Malloc lab report</title>*"}};
+
 /* Writes a text that the caller made for the purpose, and frees it. */
 static void put_made(FILE *out, const char *before, char *text, const char *after)
 {
@@ -41,15 +45,14 @@ static void put_summary(FILE *out, const struct score *score)
 {
     fputs("<p class=\"score\">", out);
     if (score->failed > 0)
-        fprintf(out, "<b>%zu of %zu traces failed</b>, so the index is 0", score->failed,
-                score->failed + score->valid);
+        fprintf(out, "<b>%s</b>, so the index is 0", text_amount(score->failed, "error").text);
     else if (isnan(score->index) || score->valid == 0)
         fputs("No errors; nothing was timed", out);
     else
         fprintf(out,
                 "Perf index <b>%.0f</b>/100 &nbsp; utilization <b>%.1f%%</b> &nbsp; <b>%s</b> Kops",
                 score->index, 100 * score->util,
-                text_count((uint64_t)score_kops(score->ops, score->secs)).text);
+                text_count((uint64_t)score->kops[MEAN_DEFAULT]).text);
     fputs("</p>\n", out);
 }
 
@@ -89,6 +92,16 @@ static void put_pictures(FILE *out, const struct result *result)
     free(timeline);
 }
 
+static void put_problem(FILE *out, const char *opening, const struct report *report,
+                        const struct result *result, const struct failure *failure)
+{
+    if (failure->kind == FAIL_NONE)
+        return;
+    struct explanation explanation = explain_failure(report->options, result, failure);
+    put_made(out, opening, explain_in_full(&explanation), "</pre>\n");
+    explain_free(&explanation);
+}
+
 static void put_section(FILE *out, const struct report *report, size_t index)
 {
     const struct result *const result = &report->results[index];
@@ -99,11 +112,8 @@ static void put_section(FILE *out, const struct report *report, size_t index)
     fputs("</h2>\n", out);
     if (result->skipped)
         put_made(out, "<p>Skipped because ", explain_skip(result->trace), ".</p>\n");
-    if (result_has_failed(result)) {
-        struct explanation explanation = explain_failure(report->options, result);
-        put_made(out, "<pre>", explain_in_full(&explanation), "</pre>\n");
-        explain_free(&explanation);
-    }
+    put_problem(out, "<pre><b>Warning:</b> ", report, result, &result->warning);
+    put_problem(out, "<pre>", report, result, &result->failure);
     if (result->history_length > 0)
         put_pictures(out, result);
 }
@@ -111,8 +121,12 @@ static void put_section(FILE *out, const struct report *report, size_t index)
 void report_html(FILE *out, const struct report *report)
 {
     fputs(head, out);
-    put_made(out, "<p>", subject_title(&subject_mm), "</p>\n");
+    put_made(out, "<p>", report_title(report), "</p>\n");
     put_summary(out, &report->score);
+    put_made(out, "<p>Formula: ", course_describe(&report->options->course), "</p>\n");
+    for (enum rule rule = 0; rule < RULE_COUNT; rule++)
+        if (report->rules.broken[rule])
+            put_made(out, "<pre>", kit_format("%s", report->rules.broken[rule]), "</pre>\n");
     fputs("<table>\n<tr><th>Trace<th>Valid<th>Ops<th>Heap<th>Utilization<th>Kops\n", out);
     for (size_t i = 0; i < report->suite->count; i++)
         put_row(out, report, i);

@@ -5,6 +5,7 @@
 
 #include "driver/diagnose/advice.h"
 #include "driver/diagnose/explain.h"
+#include "driver/run/terms.h"
 #include "driver/space/space.h"
 #include "driver/subject/subject.h"
 #include "driver/support/kit.h"
@@ -34,32 +35,56 @@ static void print_member(int number, const char *name, const char *id)
     free(line);
 }
 
-static void print_team(void)
+static void print_team(const void *team)
 {
-    const struct subject_facts facts = subject_mm.facts();
-    if (!facts.team[0] || !facts.team[0][0])
+    const char *fields[SUBJECT_TEAM_FIELDS] = {NULL};
+    if (team)
+        memcpy(fields, team, sizeof fields);
+    if (!fields[0] || !fields[0][0])
         return;
-    print_labelled("Team Name:", facts.team[0]);
+    print_labelled("Team Name:", fields[0]);
     putchar('\n');
-    print_member(1, facts.team[1], facts.team[2]);
-    print_member(2, facts.team[3], facts.team[4]);
+    print_member(1, fields[1], fields[2]);
+    print_member(2, fields[3], fields[4]);
+}
+
+char *report_title(const struct report *report)
+{
+    return subject_title(report->options->subject, terms_alignment(report->options));
+}
+
+/* Prints a text that the caller made for the purpose, and frees it. */
+static void print_made(const char *label, char *text)
+{
+    text_put_lines(stdout, label, text);
+    free(text);
 }
 
 void report_opening(const struct report *report)
 {
-    if (report->options->call_checker && !subject_mm.check)
+    const struct options *const options = report->options;
+    const struct course *const course = &options->course;
+    if (options->call_checker && !options->subject->check)
         fputs("-D has no effect: the allocator defines no mm_checkheap(int) or mm_check(void).\n",
               stderr);
-    if (report->options->json)
+    if (options->json)
         return;
-    if (!report->options->hide_team)
-        print_team();
-    char *const title = subject_title(&subject_mm);
-    print_labelled("Allocator: ", title);
-    free(title);
+    if (!options->hide_team)
+        print_team(options->subject->team);
+    print_made("Allocator: ", report_title(report));
     if (report->suite->choice)
-        print_labelled("\n", report->suite->choice);
-    putchar('\n');
+        text_put_lines(stdout, "", report->suite->choice);
+    if (course->handout)
+        print_made("", kit_format("Scoring as the handout in %s does%s",
+                                  options->found_handout ? "this folder" : course->handout,
+                                  options->wishes.checkpoint ? " at its checkpoint" : ""));
+    if (!options->skip_timing)
+        print_made("Formula: ", course_describe(course));
+    for (size_t i = 0; i < course->note_count; i++)
+        text_put_lines(stdout, "Note: ", course->notes[i]);
+    for (enum rule rule = 0; rule < RULE_COUNT; rule++)
+        if (report->rules.broken[rule])
+            text_put_lines(stdout, "RULE BROKEN: ", report->rules.broken[rule]);
 }
 
 void report_checking(const struct report *report, size_t index)
@@ -70,31 +95,50 @@ void report_checking(const struct report *report, size_t index)
     const struct trace *const trace = &report->suite->traces[index];
     fputs("Checking ", out);
     text_put_plain(out, trace->path);
-    fprintf(out, " (%s ops)\n", text_count(trace->count).text);
+    fprintf(out, " (%s)\n", text_amount(trace->count, "op").text);
+}
+
+char *report_output(const struct report *report, const struct result *result)
+{
+    const struct captured *const output = &result->output;
+    const uint64_t left_out = output->total - strlen(output->head) - strlen(output->tail);
+    char *text;
+    size_t length;
+    FILE *const out = open_memstream(&text, &length);
+    fputs(output->head, out);
+    if (left_out > 0) {
+        fprintf(out, "\n[%s left out. To see it all: ", text_amount(left_out, "byte").text);
+        advice_print_run(out, report->options, result->trace);
+        fputs(" --debug run1,init0]\n", out);
+    }
+    fputs(output->tail, out);
+    fclose(out);
+    return text;
 }
 
 /* The allocator's output goes to stderr, where it cannot pass for the driver's. */
-static void print_captured(const struct captured *output)
+static void print_captured(const struct report *report, const struct result *result)
 {
-    const uint64_t left_out = output->total - strlen(output->head) - strlen(output->tail);
-    char text[2 * OUTPUT_CAP + 64];
-    if (left_out > 0)
-        snprintf(text, sizeof text, "%s\n[%s bytes left out]\n%s", output->head,
-                 text_count(left_out).text, output->tail);
-    else
-        snprintf(text, sizeof text, "%s%s", output->head, output->tail);
+    char *const text = report_output(report, result);
     fflush(stdout);
     text_put_lines(stderr, "allocator| ", text);
+    free(text);
+}
+
+static const struct failure *problem_of(const struct result *result, bool is_warning)
+{
+    return is_warning ? &result->warning : &result->failure;
 }
 
 /* One bug usually fails many traces, and its details are worth reading once. */
-static bool repeats_earlier_failure(const struct report *report, size_t index)
+static bool repeats_earlier(const struct report *report, size_t index, bool is_warning)
 {
-    const struct failure *const failure = &report->results[index].failure;
-    for (size_t i = 0; i < index; i++) {
-        const struct failure *const earlier = &report->results[i].failure;
+    const struct failure *const failure = problem_of(&report->results[index], is_warning);
+    for (size_t i = 0; failure->kind != FAIL_NONE && i < index; i++) {
+        const struct failure *const earlier = problem_of(&report->results[i], is_warning);
         const bool crashed_elsewhere =
-            failure->kind == FAIL_CRASH && earlier->ending.frames[0] != failure->ending.frames[0];
+            failure->kind == FAIL_CRASH &&
+            earlier->ending.frames.addresses[0] != failure->ending.frames.addresses[0];
         if (earlier->kind == failure->kind && earlier->timed == failure->timed &&
             !crashed_elsewhere)
             return true;
@@ -102,29 +146,33 @@ static bool repeats_earlier_failure(const struct report *report, size_t index)
     return false;
 }
 
-static void print_failure(const struct report *report, size_t index)
+static void print_problem(const struct report *report, size_t index, bool is_warning)
 {
     const struct result *const result = &report->results[index];
-    const bool is_repeat = repeats_earlier_failure(report, index);
-    if (!is_repeat)
-        print_captured(&result->output);
-    if (report->options->json)
+    const struct failure *const failure = problem_of(result, is_warning);
+    if (report->options->json || failure->kind == FAIL_NONE)
         return;
-    struct explanation explanation = explain_failure(report->options, result);
-    printf("ERROR [trace %zu, line %" PRIu32 "]: ", index, explanation.line);
+    struct explanation explanation = explain_failure(report->options, result, failure);
+    printf("%s [trace %zu, line %" PRIu32 "]: ", is_warning ? "WARNING" : "ERROR", index,
+           explanation.line);
     text_put_lines(stdout, "", explanation.headline);
-    if (!is_repeat)
+    if (!repeats_earlier(report, index, is_warning))
         text_put_lines(stdout, "    ", explanation.details);
     explain_free(&explanation);
+}
+
+static void print_failure(const struct report *report, size_t index)
+{
+    if (!repeats_earlier(report, index, false))
+        print_captured(report, &report->results[index]);
+    print_problem(report, index, false);
 }
 
 void report_checked(const struct report *report, size_t index)
 {
     const struct result *const result = &report->results[index];
-    if (result_has_failed(result))
-        print_failure(report, index);
-    else
-        print_captured(&result->output);
+    print_problem(report, index, true);
+    print_failure(report, index);
     if (result->skipped && !report->options->json) {
         char *const reason = explain_skip(result->trace);
         print_labelled("Skipped ", result->trace->name);
@@ -182,7 +230,8 @@ static void print_row(const struct report *report, size_t index, bool is_libc)
     else
         print_figures(NAN, 0, 0, is_libc);
     print_labelled("  ", result->trace->name);
-    puts(report_weight_mark(report, result->trace));
+    fputs(report_weight_mark(report, result->trace), stdout);
+    puts(result->timed_with_checks && !is_libc ? " (timed with its checks)" : "");
 }
 
 static void print_table(const struct report *report, bool is_libc)
@@ -228,15 +277,16 @@ void report_tables(const struct report *report)
         putchar('\n');
 }
 
-void report_shrunk(const struct report *report, const struct trace *shrunk, bool gave_up)
+void report_shrunk(const struct report *report, const struct shrunk *outcome)
 {
     FILE *const out = stream_for_people(report);
-    if (!shrunk) {
+    const struct trace *const shrunk = &outcome->trace;
+    if (shrunk->count == 0) {
         fputs("Nothing was shrunk: no trace fails in a way that depends on its ops.\n", out);
         return;
     }
-    fprintf(out, "Wrote a failing trace of %s ops%s to ", text_count(shrunk->count).text,
-            gave_up ? " (the best found in the time allowed)" : "");
+    fprintf(out, "Wrote a failing trace of %s%s to ", text_amount(shrunk->count, "op").text,
+            outcome->gave_up ? " (the best found in the time allowed)" : "");
     text_put_plain(out, shrunk->path);
     fputc('\n', out);
     for (size_t i = 0; shrunk->count <= MOST_OPS_TO_LIST && i < shrunk->count; i++) {
@@ -253,6 +303,38 @@ static double or_zero(double figure)
     return isnan(figure) ? 0 : figure;
 }
 
+static void print_index(const struct report *report)
+{
+    const struct score *const score = &report->score;
+    const struct course *const course = &report->options->course;
+    if (course->mean != MEAN_TOTAL)
+        printf("The %s mean of the speeds is %.0f Kops\n", course_mean_names[course->mean],
+               score->kops[MEAN_DEFAULT]);
+    printf("Perf index = %.0f (util) %c %.0f (thru)", score->util_points,
+           course->takes_lesser ? '&' : '+', score->speed_points);
+    if (score->penalty > 0)
+        printf(" - %.3g (rules)", score->penalty);
+    printf(" = %.0f/100\n", score->index);
+    if (rint(score->slowest_index) < rint(score->index))
+        printf("Timing noise moves the index: this run's rounds gave %.0f to %.0f.\n",
+               score->slowest_index, score->index);
+}
+
+static void print_autolab_line(double index, double util, double kops)
+{
+    printf("{\"scores\": {\"Autograded Score\": %.0f}, \"scoreboard\": [%.0f, %.1f, %.0f]}\n",
+           index, index, or_zero(100 * util), or_zero(kops));
+}
+
+static void print_for_scripts(const struct options *options, const struct score *score)
+{
+    if (options->autograder)
+        printf("correct:%zu\nperfidx:%.0f\n", score->valid, or_zero(score->index));
+    if (options->autolab)
+        print_autolab_line(score->index, score->failed ? 0 : score->util,
+                           score->failed ? 0 : score->kops[MEAN_DEFAULT]);
+}
+
 void report_closing(const struct report *report)
 {
     const struct options *const options = report->options;
@@ -261,18 +343,24 @@ void report_closing(const struct report *report)
         return;
     if (options->time_libc && score->failed == 0 && !isnan(score->times_libc))
         printf("Speed = %.3gx libc (geometric mean over the traces)\n", score->times_libc);
+    if (score->warned > 0)
+        printf("%s a warning, which --strict would fail\n",
+               score->warned == 1 ? "1 trace has" : kit_format("%zu traces have", score->warned));
     if (score->failed > 0)
-        printf("Terminated with %zu errors\n", score->failed);
-    else if (options->skip_timing)
-        printf("No errors in %zu trace%s (not timed)\n", score->valid,
-               score->valid == 1 ? "" : "s");
+        printf("Terminated with %zu errors\n", score->failed); /* Scripts know it in this form. */
+    else if (options->skip_timing || score->valid == 0)
+        printf("No errors in %s (not timed)\n", text_amount(score->valid, "trace").text);
     else
-        printf("Perf index = %.0f (util) + %.0f (thru) = %.0f/100\n", score->util_points,
-               score->speed_points, score->index);
-    if (options->autograder)
-        printf("correct:%zu\nperfidx:%.0f\n", score->valid, or_zero(score->index));
-    if (options->autolab)
-        printf("{\"scores\": {\"Autograded Score\": %.0f}, \"scoreboard\": [%.0f, %.1f, %.0f]}\n",
-               score->index, score->index, score->failed ? 0 : or_zero(100 * score->util),
-               score->failed ? 0 : or_zero(score_kops(score->ops, score->secs)));
+        print_index(report);
+    print_for_scripts(options, score);
+}
+
+void report_unbuilt(const struct options *options, const char *log)
+{
+    if (options->gradescope) {
+        struct output output = output_open(options->gradescope, &report_gradescope_kind);
+        report_gradescope_unbuilt(output.stream, log);
+        output_commit(&output);
+    }
+    print_for_scripts(options, &(struct score){.failed = 1});
 }

@@ -2,46 +2,11 @@
 
 #include <math.h>
 
-#include "config.h"
 #include "driver/support/kit.h"
 
-enum {
-    DEFAULT_SECONDS = 60,
-    CHECKER_SECONDS = 600,
-    CALLS_SHARE = 60,          /* One call may take this fraction of the time limit, or a second. */
-    BYTES_A_SECOND = 64 << 20, /* A call may also have to touch the whole heap. */
-    TIMING_ROUNDS = 3,
-};
+enum { PASSES = 3 }; /* over a trace: two checked, and at least one timed */
 
 static const double IMPATIENCE = 0.25;
-static const double SECONDS_A_ROUND = 0.015;
-static const double LEAST_SECONDS_IN_ALL = 0.4;
-
-static size_t heap_limit_for(const struct trace *trace)
-{
-    const uint64_t usual =
-        trace->dialect <= DIALECT_CLASSIC ? (uint64_t)MAX_HEAP : (uint64_t)MAX_HEAP_LATER_EDITIONS;
-    const uint64_t limit = 5 * trace->peak > 4 * usual ? 4 * trace->peak : usual;
-    return (size_t)(limit < SIZE_MAX / 2 ? limit : SIZE_MAX / 2);
-}
-
-struct replay_plan evaluate_plan(const struct options *options, const struct trace *trace)
-{
-    return (struct replay_plan){
-        .trace = trace,
-        .subject = &subject_mm,
-        .heap_limit = options->heap_limit ? options->heap_limit : heap_limit_for(trace),
-        .call_checker = options->call_checker,
-    };
-}
-
-struct time_limits evaluate_limits(const struct options *options, const struct trace *trace)
-{
-    const double usual = options->call_checker ? CHECKER_SECONDS : DEFAULT_SECONDS;
-    const double total = options->time_limit > 0 ? options->time_limit : usual;
-    return (struct time_limits){total, fmax(1, total / CALLS_SHARE) +
-                                           (double)trace->peak / BYTES_A_SECOND};
-}
 
 /* ---- Diagnosis: replay again with one thing changed ---- */
 
@@ -74,6 +39,7 @@ static enum cause find_cause(const struct replay_plan *plan, struct time_limits 
 {
     const unsigned run = failure->position.run;
     struct replay_plan alone = *plan, zeroed = *plan, untouched = *plan;
+    zeroed.stop_after_first_run = untouched.stop_after_first_run = run == 1;
     alone.skip_first_run = true;
     zeroed.zero_fresh_memory = true;
     untouched.leave_payloads_alone = true;
@@ -81,7 +47,7 @@ static enum cause find_cause(const struct replay_plan *plan, struct time_limits 
         return CAUSE_STALE_STATE;
     if (failure->kind == FAIL_WROTE_PAST_BRK || failure->kind == FAIL_REALLOC_READ_PAST_BRK)
         return CAUSE_UNKNOWN;
-    if (gets_through(&zeroed, limits, run))
+    if (plan->guarded && !failure->used_calloc && gets_through(&zeroed, limits, run))
         return CAUSE_EXPECTS_ZEROS;
     if (!is_about_data(failure->kind) && failure->kind != FAIL_CALLOC_NOT_ZERO &&
         gets_through(&untouched, limits, run))
@@ -89,73 +55,102 @@ static enum cause find_cause(const struct replay_plan *plan, struct time_limits 
     return CAUSE_UNKNOWN;
 }
 
-static void diagnose(struct replay_plan plan, struct time_limits limits, struct failure *failure)
+static void diagnose(const struct options *options, const struct trace *trace,
+                     struct failure *failure, bool has_hung)
 {
-    plan.history = NULL;
+    const enum failure_kind kind = failure->kind;
+    struct replay_plan plan = terms_plan(options, trace);
+    struct time_limits limits = terms_limits(options, trace);
+    if (kind == FAIL_NONE || kind == FAIL_TOO_SLOW || kind == FAIL_NO_REALLOC ||
+        (has_hung && kind == FAIL_STUCK))
+        return;
+    plan.guarded = failure->guarded;
     limits.one_call *= IMPATIENCE;
-    if (is_about_data(failure->kind))
+    limits.total /= PASSES * PASSES; /* The verdicts on other traces matter more. */
+    if (is_about_data(kind))
         evaluate_find_culprit(plan, limits, failure);
     failure->cause = find_cause(&plan, limits, failure);
 }
 
-struct result evaluate_correctness(const struct options *options, const struct trace *trace,
-                                   bool impatient)
+/* ---- The verdict ---- */
+
+/* Once the allocator is known to hang, the next hang is not waited for so long. */
+static struct result check(const struct options *options, const struct replay_plan *plan,
+                           bool has_hung)
 {
-    if (trace_is_skipped(trace))
-        return (struct result){.trace = trace, .skipped = true};
-    struct replay_plan plan = evaluate_plan(options, trace);
-    struct time_limits limits = evaluate_limits(options, trace);
-    if (options->html || options->space)
-        plan.history = kit_alloc_shared(trace->count * sizeof *plan.history);
-    if (options->debug.run > 0) {
-        plan.pause = options->debug;
-        return trial_run_here(options->debug_timed ? TRIAL_TIMED : TRIAL_CHECKED, &plan);
-    }
-    if (impatient)
-        limits.one_call *= IMPATIENCE;
-    struct result result = trial_run(TRIAL_CHECKED, &plan, limits);
-    const enum failure_kind kind = result.failure.kind;
-    if (kind != FAIL_NONE && kind != FAIL_TOO_SLOW && !(impatient && kind == FAIL_STUCK))
-        diagnose(plan, limits, &result.failure);
+    struct time_limits limits = terms_limits(options, plan->trace);
+    limits.one_call *= has_hung ? IMPATIENCE : 1;
+    struct result result = trial_run(TRIAL_CHECKED, plan, limits);
+    result.checked_secs = result.secs;
+    result.secs = 0;
     return result;
 }
 
-/* ---- Timing ---- */
-
-static void keep_faster(double *best, double secs)
+static bool is_same_failure(const struct failure *one, const struct failure *other)
 {
-    if (*best == 0 || secs < *best)
-        *best = secs;
+    return one->kind == other->kind && !result_is_earlier(one->position, other->position) &&
+           !result_is_earlier(other->position, one->position);
 }
 
-static void time_result(const struct options *options, struct result *result, double seconds)
+/*
+ * The guarded heap finds more, so it goes first. What fails there is tried again on the heap that a
+ * handout gives. If it gets further on that one, the first failure was only a warning.
+ */
+static struct result judge(const struct options *options, struct replay_plan plan, bool has_hung)
 {
-    struct replay_plan plan = evaluate_plan(options, result->trace);
-    const struct time_limits limits = evaluate_limits(options, result->trace);
-    plan.heap_size = result->heap_size;
-    plan.seconds = fmin(seconds, limits.total / 8);
-    const struct result timed = trial_run(TRIAL_TIMED, &plan, limits);
-    if (result_has_failed(&timed)) {
-        result->failure = timed.failure;
-        result->output = timed.output;
-        return;
+    plan.guarded = true;
+    const struct result guarded = check(options, &plan, has_hung);
+    const enum failure_kind kind = guarded.failure.kind;
+    if (kind == FAIL_NONE || kind == FAIL_TOO_SLOW || options->strict)
+        return guarded;
+    plan.guarded = false;
+    struct result result = check(options, &plan, has_hung || kind == FAIL_STUCK);
+    if (is_same_failure(&result.failure, &guarded.failure))
+        result.failure = guarded.failure;
+    else if (!result_has_failed(&result) ||
+             result_is_earlier(guarded.failure.position, result.failure.position))
+        result.warning = guarded.failure;
+    if (!result_has_failed(&result))
+        result.output = guarded.output; /* It may explain the warning. */
+    return result;
+}
+
+static bool any_has_hung(const struct result results[], size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (results[i].failure.kind == FAIL_STUCK || results[i].warning.kind == FAIL_STUCK)
+            return true;
+    return false;
+}
+
+static struct result result_for(const struct options *options, const struct trace *trace,
+                                size_t traces_left, bool has_hung)
+{
+    if (terms_skip(options, trace))
+        return (struct result){.trace = trace, .skipped = true};
+    if (terms_seconds_left(options) <= 0)
+        return (struct result){.trace = trace, .failure.kind = FAIL_OVER_BUDGET};
+    struct replay_plan plan = terms_plan(options, trace);
+    if ((options->html || options->space) && !trace_is_huge(trace))
+        plan.history = kit_alloc_shared(trace->count * sizeof *plan.history);
+    if (options->debug.run > 0) {
+        plan.pause = options->debug;
+        plan.guarded = !options->debug_plain;
+        return trial_run_here(options->debug_timed ? TRIAL_TIMED : TRIAL_CHECKED, &plan);
     }
-    keep_faster(&result->secs, timed.secs);
-    if (!options->time_libc)
-        return;
-    plan.subject = subject_libc();
-    const struct result libc = trial_run(TRIAL_TIMED, &plan, limits);
-    if (!result_has_failed(&libc))
-        keep_faster(&result->libc_secs, libc.secs);
+    /* A slow allocator is owed a verdict on every trace before a second look at any. */
+    plan.slow_seconds = fmin(terms_seconds_left(options) / (double)traces_left,
+                             terms_limits(options, trace).total) /
+                        PASSES;
+    struct result result = judge(options, plan, has_hung);
+    diagnose(options, trace, &result.failure, has_hung);
+    diagnose(options, trace, &result.warning, has_hung);
+    return result;
 }
 
-/* Rounds spread each trace's samples over time, so one busy moment cannot spoil them all. */
-void evaluate_speed(const struct options *options, struct result results[], size_t count)
+void evaluate_correctness(const struct options *options, const struct suite *suite,
+                          struct result results[], size_t index)
 {
-    const double seconds =
-        fmax(SECONDS_A_ROUND, LEAST_SECONDS_IN_ALL / TIMING_ROUNDS / (double)count);
-    for (int round = 0; round < TIMING_ROUNDS; round++)
-        for (struct result *result = results; result < results + count; result++)
-            if (result_is_valid(result) && result->secs < seconds * TIMING_ROUNDS)
-                time_result(options, result, seconds);
+    results[index] = result_for(options, &suite->traces[index], suite->count - index,
+                                any_has_hung(results, index));
 }

@@ -2,31 +2,43 @@
 #ifndef OPTIONS_H
 #define OPTIONS_H
 
+#include "course.h"
 #include "driver/replay/isolate.h"
+#include "driver/subject/subject.h"
+#include "driver/support/process.h"
 
 struct options {
-    const char *program; /* argv[0] */
+    const char *program;           /* argv[0] */
+    const struct subject *subject; /* the allocator in this program, or NULL */
 
-    char **files;
-    size_t file_count;
+    /* Bare arguments: FILE.c, NAME=value for the build, and traces. */
+    struct command sources, settings, files;
+    struct command switches; /* all the rest as it was typed, and the traces */
     const char *folder;
+
+    struct course_wishes wishes;
+    bool ignore_handout;
+    bool found_handout;   /* The user did not name it: it is the current folder. */
+    struct course course; /* once options_load_course has run */
 
     bool table, progress, hide_team, autograder, autolab, json, space;
     const char *html, *gradescope, *shrink;
 
-    bool time_libc, skip_timing, call_checker;
-    double time_limit; /* 0 for the default */
-    size_t heap_limit; /* 0 for the trace's own */
-    double util_weight, ops_cap;
+    bool time_libc, skip_timing, call_checker, strict;
+    double time_limit, budget; /* 0 for the default */
+    size_t heap_limit;         /* 0 for the course's or the trace's own */
 
     struct position debug; /* with --debug, where to pause; else `run` is 0 */
-    bool debug_timed;
+    bool debug_timed, debug_plain;
 };
 
-/* Exits after -h, or with a message after a mistake. */
-struct options options_parse(int argc, char *argv[]);
+/* Exits after -h, or with a message after a mistake. `subject` may be NULL. */
+struct options options_parse(int argc, char *argv[], const struct subject *subject);
 
-/* The argument of --debug that pauses at `position`. */
-char *options_spell_debug(struct position position, bool timed);
+/* Reads the handout's config.h, or else the kit's. */
+void options_load_course(struct options *options);
+
+/* The argument of --debug that pauses at `position` of a "run", "plain" or "timed" replay. */
+char *options_spell_debug(const char *replay, struct position position);
 
 #endif

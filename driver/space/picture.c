@@ -41,7 +41,7 @@ static void add_column_hints(const struct plot *plot, const struct trace *trace,
         const struct column *const column = &timeline->columns[i];
         const double left = svg_x(plot, (double)column->first_op);
         const double right = svg_x(plot, (double)column->end_op);
-        char hint[128];
+        char hint[192];
         snprintf(hint, sizeof hint, "line %" PRIu32 ": %s live, heap %s",
                  trace->origins[column->end_op - 1].line,
                  text_bytes((double)column->most_live).text,
@@ -92,7 +92,7 @@ static void mark_block(const struct plot *plot, const struct result *result, str
     const double left = fmin(svg_x(plot, block.op), right - 8);
     const double top = svg_y(plot, fmin(offset + block.size, plot->y.most));
     const double height = fmax(svg_y(plot, offset) - top, 4);
-    char label[96];
+    char label[128];
     snprintf(label, sizeof label, "id %" PRId32 ", line %" PRIu32 ": %s bytes",
              result->trace->origins[block.op].id, result->trace->origins[block.op].line,
              text_count(block.size).text);
@@ -171,7 +171,7 @@ void picture_split(FILE *out, const struct space *space)
     double x = area.x, key_x = area.x;
     for (int part = 0; part < SPACE_PARTS; part++) {
         const double share = space_share(space, space->parts[part]);
-        char label[96];
+        char label[128];
         snprintf(label, sizeof label, "%s %.1f%% (%s)", space_part_names[part], share,
                  text_bytes((double)space->parts[part]).text);
         svg_box(out, (struct box){x, 4, area.width * share / 100, 28}, colours[part], label);
@@ -200,7 +200,7 @@ void picture_sizes(FILE *out, const struct trace *trace)
     for (int power = 1; power <= top; power++) {
         const double left = svg_x(&plot, exp2(power - 1)), right = svg_x(&plot, exp2(power));
         const double height = fmax(svg_y(&plot, 0) - svg_y(&plot, (double)counts[power]), 1);
-        char hint[128];
+        char hint[192];
         snprintf(hint, sizeof hint, "%s requests of %s to %s bytes", text_count(counts[power]).text,
                  text_count(power == 1 ? 0 : (1ULL << (power - 1)) + 1).text,
                  text_count(1ULL << power).text);

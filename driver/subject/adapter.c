@@ -1,75 +1,73 @@
 /*
  * Turns an allocator of any edition into `subject_mm`. It includes the allocator's source, so that
- * it can reach a static checker. driver/subject/build.sh reads that source and defines the MM_
- * macros. The allocator's own macros are in force below the include, so the names there have a
- * prefix.
+ * it can reach a static checker. detect.sh defines the MM_ macros. The allocator's own macros are
+ * in force below the include, so the names there have a prefix and the fields go by position.
  */
 #include "driver/subject/subject.h"
 
-static struct subject_facts subject_facts_with(const void *team, const char *policy,
-                                               int counts_searches, double searches,
-                                               double examined)
-{
-    struct subject_facts facts = {
-        .source = MM_SOURCE_NAME,
-        .policy = policy,
-        .edition = MM_EDITION,
-        .alignment = MM_ALIGNMENT,
-        .assumes_short_pointers = MM_SHORT_POINTERS,
-#ifdef MM_CHECKER
-        .checker_name = MM_CHECKER_NAME,
-        .checker_is_bool = MM_CHECKER_IS_BOOL,
-#endif
-        .counts_searches = counts_searches,
-        .searches = searches,
-        .examined = examined,
-    };
-    if (team)
-        __builtin_memcpy(facts.team, team, sizeof facts.team);
-    return facts;
-}
-
 #include MM_SOURCE
 
-#ifdef MM_POLICY
-#define SUBJECT_POLICY MM_POLICY, MM_COUNT_SEARCHES, (double)searches, (double)blocks_examined
-#else
-#define SUBJECT_POLICY NULL, 0, 0, 0
-#endif
+#define SUBJECT_IS(expression, type) __builtin_types_compatible_p(__typeof__(expression), type)
 
-#if MM_HAS_TEAM
-#define SUBJECT_TEAM &team
+#if defined(MM_FORCED_EDITION)
+#define SUBJECT_EDITION MM_FORCED_EDITION
+#elif defined(malloc)
+#define SUBJECT_EDITION (SUBJECT_IS(mm_init(), _Bool) ? SUBJECT_2016 : SUBJECT_2013)
 #else
-#define SUBJECT_TEAM NULL
-#endif
-
-#if MM_HAS_CALLOC
-#define SUBJECT_CALLOC mm_calloc
-#else
-#define SUBJECT_CALLOC NULL
+#define SUBJECT_EDITION (SUBJECT_IS(mm_init(), _Bool) ? SUBJECT_2016 : SUBJECT_CLASSIC)
 #endif
 
 static int subject_init(void)
 {
     const int subject_result = mm_init();
-    return MM_EDITION == SUBJECT_2016 ? subject_result != 0 : subject_result >= 0;
+    return SUBJECT_EDITION == SUBJECT_2016 ? subject_result != 0 : subject_result >= 0;
 }
 
-#ifdef MM_CHECKER
-/* MM_CHECKER is a call, in terms of subject_line, whose value is the checker's result or else 1. */
-static int subject_check(int subject_line)
-{
-    (void)subject_line;
-    return MM_CHECKER;
-}
+#ifdef MM_HAS_REALLOC
+#define SUBJECT_REALLOC mm_realloc
 #else
-#define subject_check NULL
+#define SUBJECT_REALLOC 0
 #endif
 
-static struct subject_facts subject_facts(void)
-{
-    return subject_facts_with(SUBJECT_TEAM, SUBJECT_POLICY);
-}
+#ifdef MM_HAS_CALLOC
+#define SUBJECT_CALLOC mm_calloc
+#else
+#define SUBJECT_CALLOC 0
+#endif
 
-const struct subject subject_mm = {subject_init,   mm_malloc,     mm_free,      mm_realloc,
-                                   SUBJECT_CALLOC, subject_check, subject_facts};
+#ifdef MM_HAS_TEAM /* Some courses have a team of another shape. */
+#define SUBJECT_TEAM (sizeof team == SUBJECT_TEAM_FIELDS * sizeof(char *) ? &team : 0)
+#else
+#define SUBJECT_TEAM 0
+#endif
+
+#ifdef MM_CHECKER /* a call, in terms of subject_line */
+static int subject_line;
+
+static int subject_check(int subject_given)
+{
+    subject_line = subject_given;
+#ifndef MM_POLICY
+    if (SUBJECT_EDITION != SUBJECT_2016)
+        subject_line = 0; /* The argument means "verbose". */
+#endif
+    return __builtin_choose_expr(SUBJECT_IS(MM_CHECKER, void), (MM_CHECKER, 1), MM_CHECKER) != 0;
+}
+#define SUBJECT_CHECKER subject_check, SUBJECT_IS(MM_CHECKER, _Bool)
+#else
+#define SUBJECT_CHECKER 0, 0
+#endif
+
+#ifdef MM_POLICY
+static struct subject_searches subject_count(void)
+{
+    return (struct subject_searches){(double)searches, (double)blocks_examined};
+}
+#define SUBJECT_POLICY MM_POLICY, MM_COUNT_SEARCHES ? subject_count : 0
+#else
+#define SUBJECT_POLICY 0, 0
+#endif
+
+const struct subject subject_mm = {subject_init,   mm_malloc,       mm_free,        SUBJECT_REALLOC,
+                                   SUBJECT_CALLOC, SUBJECT_CHECKER, SUBJECT_POLICY, SUBJECT_EDITION,
+                                   SUBJECT_TEAM,   &subject_build};

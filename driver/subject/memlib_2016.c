@@ -2,6 +2,7 @@
  * The names that the 2016 and later handouts add to memlib. They have a file of their own so that
  * the linker leaves them out when an older allocator uses the same names for something else.
  */
+#include <stdio.h>
 #include <string.h>
 
 #include "memlib.h"
@@ -26,6 +27,15 @@ uint64_t mem_read(const void *from, size_t length)
 void mem_write(void *to, uint64_t value, size_t length)
 {
     memcpy(to, &value, length < sizeof value ? length : sizeof value);
+}
+
+void hprobe(void *payload, int offset, size_t count)
+{
+    const unsigned char *const start = (unsigned char *)payload + offset;
+    printf("Bytes from %p:", (const void *)start);
+    for (size_t i = 0; i < count; i++)
+        printf(" %02x", start[i]);
+    putchar('\n');
 }
 
 void *mm_sbrk(intptr_t increment)

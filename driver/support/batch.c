@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "files.h"
 #include "kit.h"
 
 static void start(struct batch_job *job)
@@ -25,7 +26,7 @@ static void finish_any(struct batch_job jobs[], size_t count)
             continue;
         job->status = process_wait(job->child);
         rewind(job->spool);
-        job->output = process_read_all(job->spool);
+        job->output = files_read_all(job->spool);
         job->spool = NULL;
     }
 }
@@ -49,18 +50,4 @@ void batch_run(struct batch_job jobs[], size_t count, const char *label)
         finish_any(jobs, count);
         fputs(done + 1 == total ? ".\n" : ".", stderr);
     }
-}
-
-struct command batch_make(char *target, char *setting)
-{
-    const char *const make = getenv("KIT_MAKE");
-    struct command command = {0};
-    process_add_word(&command, make ? make : "make");
-    process_add_words(&command, (char *[]){"-s", "--no-print-directory", target, setting, NULL});
-    return command;
-}
-
-struct command batch_make_driver(const char *path)
-{
-    return batch_make("mdriver", kit_format("OUTPUT=%s", path));
 }

@@ -15,9 +15,4 @@ struct batch_job {
 /* Runs the jobs, and counts them off on stderr after `label`. */
 void batch_run(struct batch_job jobs[], size_t count, const char *label);
 
-struct command batch_make(char *target, char *setting);
-
-/* The command that builds a driver at `path`. Add settings such as MM=file or FIT=best to it. */
-struct command batch_make_driver(const char *path);
-
 #endif

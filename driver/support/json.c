@@ -1,6 +1,7 @@
 #include "json.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "text.h"
 
@@ -49,6 +50,12 @@ void json_string(struct json *json, const char *key, const char *value)
         value += length ? length : 1;
     }
     fputc('"', json->out);
+}
+
+void json_string_made(struct json *json, const char *key, char *value)
+{
+    json_string(json, key, value);
+    free(value);
 }
 
 void json_number(struct json *json, const char *key, double value)

@@ -1,12 +1,26 @@
-/* Picks values out of what `mdriver --json` prints. It is not a general JSON parser. */
+/* JSON as a tree. Every function takes NULL for a value that is not there. */
 #ifndef JSON_READ_H
 #define JSON_READ_H
 
-/* The text just after the first `key` in `json`, or NULL. `json` may be NULL. */
-const char *json_find(const char *json, const char *key);
+#include <stdbool.h>
 
-/* The first value of `key`: NAN or "" if it is absent or null. The caller frees the string. */
-double json_find_number(const char *json, const char *key);
-char *json_find_string(const char *json, const char *key);
+struct json_value {
+    enum { JSON_NULL, JSON_BOOL, JSON_NUMBER, JSON_STRING, JSON_ARRAY, JSON_OBJECT } type;
+    char *key; /* inside an object */
+    double number;
+    char *string;
+    struct json_value *first, *next; /* its first member, and its next sibling */
+};
+
+/* Returns NULL unless all of `text` is one JSON value. */
+struct json_value *json_parse(const char *text);
+void json_free(struct json_value *value);
+
+const struct json_value *json_member(const struct json_value *object, const char *key);
+
+/* A member's value, or else NULL, NAN or "". A bool is the number 0 or 1. */
+const struct json_value *json_first_in(const struct json_value *object, const char *key);
+double json_number_in(const struct json_value *object, const char *key);
+const char *json_string_in(const struct json_value *object, const char *key);
 
 #endif

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <time.h>
 
 void kit_fatal(const char *format, ...)
@@ -68,13 +67,6 @@ void kit_free_shared(void *memory, size_t size)
     munmap(memory, size);
 }
 
-bool kit_same_file(const char *one, const char *other)
-{
-    struct stat a, b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 double kit_now(void)
 {
     static time_t first_second; /* Small values keep their nanoseconds in a double. */
@@ -83,6 +75,13 @@ double kit_now(void)
     if (first_second == 0)
         first_second = now.tv_sec;
     return (double)(now.tv_sec - first_second) + (double)now.tv_nsec * 1e-9;
+}
+
+double kit_cpu_now(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
 }
 
 uint64_t kit_random(uint64_t *state)

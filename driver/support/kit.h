@@ -1,7 +1,4 @@
-/*
- * Helpers that every program of the kit uses. Like all the driver's names they have a prefix,
- * because a student's globals are linked into the same program.
- */
+/* Helpers that every program of the kit uses. */
 #ifndef KIT_H
 #define KIT_H
 
@@ -46,10 +43,9 @@ static inline size_t kit_count_leading(const void *bytes, size_t length, unsigne
     return count;
 }
 
-bool kit_same_file(const char *one, const char *other);
-
-/* Seconds on the monotonic clock. */
+/* Seconds on the monotonic clock, and of this thread's time on a processor. */
 double kit_now(void);
+double kit_cpu_now(void);
 
 /* The next number of a seeded sequence (SplitMix64), the same on every machine. */
 uint64_t kit_random(uint64_t *state);

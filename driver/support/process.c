@@ -2,14 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
+#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cleanup.h"
+#include "files.h"
 #include "kit.h"
-#include "text.h"
 
 enum { STATUS_NOT_FOUND = 127, STATUS_SIGNAL_BASE = 128 };
 
@@ -26,16 +26,19 @@ void process_add_words(struct command *command, char *const words[])
         process_add_word(command, *words);
 }
 
+static void execute(const char *program, const struct command *command)
+{
+    execvp(program, (char *const *)(uintptr_t)command->words);
+}
+
 pid_t process_start(const struct command *command, int out, int err)
 {
-    fflush(NULL);
-    const pid_t child = fork();
-    if (child < 0)
-        kit_fatal("cannot start %s: %s", command->words[0], strerror(errno));
+    const pid_t child = cleanup_fork(SIGTERM);
     if (child == 0) {
         dup2(out, STDOUT_FILENO);
         dup2(err, STDERR_FILENO);
-        execvp(command->words[0], (char *const *)(uintptr_t)command->words);
+        execute(command->words[0], command);
+        dprintf(STDERR_FILENO, "cannot run %s: %s\n", command->words[0], strerror(errno));
         _exit(STATUS_NOT_FOUND);
     }
     return child;
@@ -43,54 +46,39 @@ pid_t process_start(const struct command *command, int out, int err)
 
 int process_wait(pid_t child)
 {
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
+    const int status = cleanup_wait(child);
     return WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNAL_BASE + WTERMSIG(status);
 }
 
-char *process_read_all(FILE *stream)
-{
-    char *text = NULL;
-    size_t capacity = 0;
-    const bool is_empty = !stream || getdelim(&text, &capacity, '\0', stream) < 0;
-    if (stream)
-        fclose(stream);
-    if (!is_empty)
-        return text;
-    free(text);
-    return kit_alloc(1, 1);
-}
-
-char *process_capture(const struct command *command, bool quiet, int *status)
+/* A negative `err` sends stderr the same way as stdout. */
+static char *capture(const struct command *command, int err, int *status)
 {
     int ends[2];
     if (pipe(ends) != 0)
         kit_fatal("cannot make a pipe: %s", strerror(errno));
-    const int err = quiet ? open("/dev/null", O_WRONLY) : dup(STDERR_FILENO);
-    const pid_t child = process_start(command, ends[1], err);
+    const pid_t child = process_start(command, ends[1], err < 0 ? ends[1] : err);
     close(ends[1]);
-    close(err);
-    char *const text = process_read_all(fdopen(ends[0], "r"));
+    char *const text = files_read_all(fdopen(ends[0], "r"));
     *status = process_wait(child);
     return text;
 }
 
-char *process_path_in(const char *folder, const char *name)
+char *process_capture(const struct command *command, bool quiet, int *status)
 {
-    return kit_format("%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", name);
+    const int err = quiet ? open("/dev/null", O_WRONLY) : dup(STDERR_FILENO);
+    char *const text = capture(command, err, status);
+    close(err);
+    return text;
 }
 
-char *process_own_path(const char *invoked_as)
+char *process_capture_both(const struct command *command, int *status)
 {
-    char *const path = realpath("/proc/self/exe", NULL);
-    return path ? path : kit_format("%s", invoked_as);
+    return capture(command, -1, status);
 }
 
-char *process_beside(const char *invoked_as, const char *relative)
+void process_become(const char *program, const struct command *command)
 {
-    char *const program = process_own_path(invoked_as);
-    char *const path = kit_format("%s/%s", dirname(program), relative);
-    free(program);
-    return path;
+    fflush(NULL);
+    execute(program, command);
+    kit_fatal("cannot run %s: %s", program, strerror(errno));
 }

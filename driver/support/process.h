@@ -1,4 +1,4 @@
-/* Other programs, run without a shell, and where this program itself is. */
+/* Other programs, run without a shell. */
 #ifndef PROCESS_H
 #define PROCESS_H
 
@@ -24,16 +24,10 @@ int process_wait(pid_t child);
 /* Runs a command to its end and returns its stdout. Its stderr is ours, unless `quiet`. */
 char *process_capture(const struct command *command, bool quiet, int *status);
 
-/* Everything that is left in `stream`, as a string. Closes the stream. */
-char *process_read_all(FILE *stream);
+/* The same, but returns its stdout and stderr together. */
+char *process_capture_both(const struct command *command, int *status);
 
-/* The path of `name` in `folder`. */
-char *process_path_in(const char *folder, const char *name);
-
-/* This program's file, given argv[0]. */
-char *process_own_path(const char *invoked_as);
-
-/* The path of `relative`, taken from the folder that this program is in. */
-char *process_beside(const char *invoked_as, const char *relative);
+/* Becomes the command, or exits with a message. */
+_Noreturn void process_become(const char *program, const struct command *command);
 
 #endif

@@ -22,6 +22,15 @@ struct short_text text_count(uint64_t count)
     return result;
 }
 
+struct short_text text_amount(uint64_t count, const char *noun)
+{
+    struct short_text result = text_count(count);
+    const size_t length = strlen(result.text);
+    snprintf(result.text + length, sizeof result.text - length, " %s%s", noun,
+             count == 1 ? "" : "s");
+    return result;
+}
+
 struct short_text text_bytes(double bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
@@ -64,6 +73,16 @@ bool text_ends_with(const char *text, const char *ending)
 {
     const size_t length = strlen(text);
     return length >= strlen(ending) && strcmp(text + length - strlen(ending), ending) == 0;
+}
+
+bool text_has_word(const char *words, const char *word)
+{
+    for (size_t length; *words; words += length + strspn(words + length, " ")) {
+        length = strcspn(words, " ");
+        if (length == strlen(word) && strncmp(words, word, length) == 0)
+            return true;
+    }
+    return false;
 }
 
 size_t text_character_length(const char *text)
@@ -121,7 +140,7 @@ void text_put_shell(FILE *out, const char *text)
 {
     bool is_bare = *text != '\0';
     for (const char *at = text; *at; at++)
-        is_bare = is_bare && (isalnum((unsigned char)*at) || strchr("_-+./", *at));
+        is_bare = is_bare && (isalnum((unsigned char)*at) || strchr("_-+./=", *at));
     if (is_bare) {
         fputs(text, out);
         return;

@@ -8,11 +8,12 @@
 
 /* A short string, returned by value so that several can stand in one printf. */
 struct short_text {
-    char text[32];
+    char text[48];
 };
 
-struct short_text text_count(uint64_t count); /* 1,234,567 */
-struct short_text text_bytes(double bytes);   /* 1.18 MiB */
+struct short_text text_count(uint64_t count);                    /* 1,234,567 */
+struct short_text text_bytes(double bytes);                      /* 1.18 MiB */
+struct short_text text_amount(uint64_t count, const char *noun); /* 1 op; 1,200 ops */
 
 /* Reads a command-line value such as 4096, 64K, 20M or 1.5GiB, or exits naming `option`. */
 uint64_t text_to_size(const char *option, const char *text, uint64_t least, uint64_t most);
@@ -21,6 +22,7 @@ uint64_t text_to_size(const char *option, const char *text, uint64_t least, uint
 double text_to_number(const char *option, const char *text, double least, double most);
 
 bool text_ends_with(const char *text, const char *ending);
+bool text_has_word(const char *words, const char *word); /* Spaces part the words. */
 
 /* The length of the UTF-8 character at `text`, or 0 if the bytes there are not one. */
 size_t text_character_length(const char *text);

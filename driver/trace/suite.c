@@ -4,13 +4,11 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "config.h"
+#include "driver/support/files.h"
 #include "driver/support/kit.h"
-#include "driver/support/process.h"
 #include "driver/support/text.h"
 
 static const char *const classic_names[] = {
@@ -18,33 +16,34 @@ static const char *const classic_names[] = {
     "coalescing-bal.rep", "random-bal.rep",  "random2-bal.rep", "binary-bal.rep",
     "binary2-bal.rep",    "realloc-bal.rep", "realloc2-bal.rep"};
 
-static const char *const default_names[] = {DEFAULT_TRACEFILES};
+static const struct trace_list classic_list = {NULL, classic_names, KIT_COUNT(classic_names)};
 
-static bool has_all(const char *folder, const char *const names[], size_t count)
+size_t suite_count_in(const char *folder, struct trace_list list)
 {
-    bool found = true;
-    for (size_t i = 0; found && i < count; i++) {
-        char *const path = process_path_in(folder, names[i]);
-        found = access(path, F_OK) == 0;
-        free(path);
-    }
+    size_t found = 0;
+    for (size_t i = 0; i < list.count; i++)
+        found += files_exists_in(folder, list.names[i]);
     return found;
 }
 
-static void add_file(struct suite *suite, const char *path)
+static void add_file(struct suite *suite, const char *folder, const char *name)
 {
+    char *const path = files_join(folder, name);
     suite->traces = kit_append(suite->traces, suite->count, sizeof *suite->traces);
     suite->traces[suite->count++] = trace_read(path);
+    free(path);
 }
 
-static void add_names(struct suite *suite, const char *folder, const char *const names[],
-                      size_t count)
+bool suite_is_classic(const char *folder)
 {
-    for (size_t i = 0; i < count; i++) {
-        char *const path = process_path_in(folder, names[i]);
-        add_file(suite, path);
-        free(path);
-    }
+    struct suite first = {0};
+    if (suite_count_in(folder, classic_list) < classic_list.count)
+        return false;
+    add_file(&first, folder, classic_names[0]);
+    const bool is_classic = first.traces->dialect <= DIALECT_CLASSIC;
+    trace_free(first.traces);
+    free(first.traces);
+    return is_classic;
 }
 
 /* A relative path alone does not say where the driver looked. */
@@ -59,83 +58,80 @@ static int is_trace(const struct dirent *entry)
     return entry->d_name[0] != '.' && text_ends_with(entry->d_name, ".rep");
 }
 
-static void add_folder(struct suite *suite, const char *folder)
+static struct trace_list list_folder(const char *folder)
 {
-    if (has_all(folder, classic_names, KIT_COUNT(classic_names))) {
-        add_names(suite, folder, classic_names, KIT_COUNT(classic_names));
-        suite->choice = kit_format("Using the classic eleven traces in %s", folder);
-        return;
-    }
     struct dirent **entries;
     const int count = scandir(folder, &entries, is_trace, alphasort);
-    if (count <= 0) {
-        const char *const cause = count < 0 ? strerror(errno) : "it has no *.rep files";
+    if (count < 0) {
+        const char *const cause = strerror(errno);
         kit_fatal("%s: cannot use the trace folder: %s%s", folder, cause, looked_from(folder));
     }
-    for (int i = 0; i < count; i++) {
-        const char *const name = entries[i]->d_name;
-        add_names(suite, folder, &name, 1);
-        free(entries[i]);
-    }
+    const char **const names = kit_alloc((size_t)count, sizeof *names);
+    for (int i = 0; i < count; i++)
+        names[i] = entries[i]->d_name;
     free(entries);
-    suite->choice = kit_format("Using every *.rep in %s, by name", folder);
+    return (struct trace_list){NULL, names, (size_t)count};
 }
 
-static void add_defaults(struct suite *suite, const char *program)
+static void put_left_out(FILE *out, struct trace_list all, struct trace_list used)
 {
-    char *const beside = process_beside(program, TRACEDIR);
-    char *const installed = process_beside(program, "../share/mdriver/traces");
-    const char *const places[] = {beside, installed, TRACEDIR};
-    size_t place = 0;
-    while (place < KIT_COUNT(places) && !has_all(places[place], default_names, 1))
-        place++;
-    if (place == KIT_COUNT(places))
-        kit_fatal("cannot find the default traces: there is no %s in %s, %s or %s%s; name a folder "
-                  "with -t",
-                  default_names[0], beside, installed, TRACEDIR, looked_from(TRACEDIR));
-    /* The short spelling of the same folder keeps messages short. */
-    const char *const folder = kit_same_file(places[place], TRACEDIR) ? TRACEDIR : places[place];
-    add_names(suite, folder, default_names, KIT_COUNT(default_names));
-    suite->choice = kit_format("Using the default traces in %s", folder);
-    free(beside);
-    free(installed);
+    const char *separator = "\nLeft out: ";
+    for (size_t i = 0; i < all.count; i++) {
+        size_t match = 0;
+        while (match < used.count && strcmp(all.names[i], used.names[match]) != 0)
+            match++;
+        if (match == used.count) {
+            fprintf(out, "%s%s", separator, all.names[i]);
+            separator = " ";
+        }
+    }
+}
+
+static void add_all(struct suite *suite, const char *folder, struct trace_list list,
+                    const char *description)
+{
+    size_t length;
+    FILE *const out = open_memstream(&suite->choice, &length);
+    fprintf(out, "Using %s in %s", description, folder);
+    put_left_out(out, list_folder(folder), list);
+    fclose(out);
+    for (size_t i = 0; i < list.count; i++)
+        add_file(suite, folder, list.names[i]);
+}
+
+void suite_add_list(struct suite *suite, const char *folder, struct trace_list list)
+{
+    char *const description =
+        list.source ? kit_format("the %s of %s", text_amount(list.count, "trace").text, list.source)
+                    : kit_format("the default traces");
+    add_all(suite, folder, list, description);
+    free(description);
+}
+
+void suite_add_folder(struct suite *suite, const char *folder)
+{
+    const struct trace_list all = list_folder(folder);
+    if (all.count == 0)
+        kit_fatal("%s: cannot use the trace folder: it has no *.rep files%s", folder,
+                  looked_from(folder));
+    if (suite_is_classic(folder))
+        add_all(suite, folder, classic_list, "the classic eleven traces");
+    else
+        add_all(suite, folder, all, "every *.rep");
 }
 
 /* A file is taken as it stands, or else from the -t folder. */
-static void add_named(struct suite *suite, const char *file, const char *folder)
+void suite_add_named(struct suite *suite, const char *file, const char *folder_or_null)
 {
     struct stat info;
     const bool exists = stat(file, &info) == 0;
     const char *const cause = strerror(errno);
     if (exists && S_ISDIR(info.st_mode))
-        add_folder(suite, file);
-    else if (exists)
-        add_file(suite, file);
-    else if (folder)
-        add_names(suite, folder, &file, 1);
+        suite_add_folder(suite, file);
+    else if (exists || folder_or_null)
+        add_file(suite, exists ? "." : folder_or_null, file);
     else
         kit_fatal("%s: cannot open the trace: %s%s", file, cause, looked_from(file));
-}
-
-struct suite suite_load(char *const files[], size_t file_count, const char *folder,
-                        const char *program)
-{
-    struct suite suite = {0};
-    for (size_t i = 0; i < file_count; i++)
-        add_named(&suite, files[i], folder);
-    if (file_count == 0 && folder)
-        add_folder(&suite, folder);
-    else if (file_count == 0)
-        add_defaults(&suite, program);
-    return suite;
-}
-
-bool suite_is_scored(const struct suite *suite, const struct trace *trace)
-{
-    bool any_has_weight = false;
-    for (const struct trace *other = suite->traces; other < suite->traces + suite->count; other++)
-        any_has_weight |= other->weight != WEIGHT_NONE && !trace_is_skipped(other);
-    return !trace_is_skipped(trace) && (trace->weight != WEIGHT_NONE || !any_has_weight);
 }
 
 static uint64_t mix(uint64_t sum, uint64_t value)

@@ -1,9 +1,9 @@
 #include "trace.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/support/files.h"
 #include "driver/support/kit.h"
 
 struct slot_state {
@@ -35,8 +35,7 @@ struct trace_builder trace_begin(const char *path, enum dialect dialect)
 {
     struct trace_builder builder = {
         .trace = {.path = kit_format("%s", path), .dialect = dialect, .weight = WEIGHT_BOTH}};
-    const char *const slash = strrchr(builder.trace.path, '/');
-    builder.trace.name = slash ? slash + 1 : builder.trace.path;
+    builder.trace.name = files_name(builder.trace.path);
     new_slot(&builder); /* NULL_SLOT */
     return builder;
 }
@@ -45,7 +44,10 @@ static void append_op(struct trace *trace, struct request request, uint32_t slot
 {
     trace->ops = kit_append(trace->ops, trace->count, sizeof *trace->ops);
     trace->origins = kit_append(trace->origins, trace->count, sizeof *trace->origins);
-    /* A size that does not fit is above TRACE_MAX_PEAK, so that op is never replayed. */
+    if (trace->count < TRACE_SPARSE_OPS) {
+        trace->wide_sizes = kit_append(trace->wide_sizes, trace->count, sizeof *trace->wide_sizes);
+        trace->wide_sizes[trace->count] = request.size;
+    }
     trace->ops[trace->count] =
         (struct op){request.kind & 3U, slot & 0x3fffffffU, (uint32_t)request.size};
     trace->origins[trace->count++] = (struct op_origin){request.id, request.line};
@@ -106,37 +108,6 @@ void trace_free(struct trace *trace)
     free(trace->path);
     free(trace->ops);
     free(trace->origins);
+    free(trace->wide_sizes);
     free(trace->leftovers);
-}
-
-static void write_header(FILE *out, const struct trace *trace)
-{
-    enum { LEAST_HEAP_HINT = 4 }; /* A smaller first number would read as a weight. */
-    int64_t ids = 0;
-    for (size_t i = 0; i < trace->count; i++)
-        if (trace->origins[i].id >= ids)
-            ids = (int64_t)trace->origins[i].id + 1;
-    const uint64_t hint = trace->peak < LEAST_HEAP_HINT ? LEAST_HEAP_HINT
-                          : trace->peak > INT32_MAX     ? INT32_MAX
-                                                        : trace->peak;
-    fprintf(out, "%" PRIu64 "\n%" PRId64 "\n%zu\n%" PRIu64 "\n",
-            trace->dialect <= DIALECT_CLASSIC ? hint : trace->weight, ids, trace->count,
-            trace->dialect == DIALECT_2016 ? trace->peak : 1);
-}
-
-void trace_write_op(FILE *out, const struct trace *trace, size_t index)
-{
-    const struct op op = trace->ops[index];
-    const int32_t id = trace->origins[index].id;
-    if (op.kind == OP_FREE)
-        fprintf(out, "f %" PRId32 "\n", id);
-    else
-        fprintf(out, "%c %" PRId32 " %" PRIu32 "\n", op.kind == OP_ALLOC ? 'a' : 'r', id, op.size);
-}
-
-void trace_write(FILE *out, const struct trace *trace)
-{
-    write_header(out, trace);
-    for (size_t i = 0; i < trace->count; i++)
-        trace_write_op(out, trace, i);
 }

@@ -7,11 +7,16 @@
 #include <stdio.h>
 
 #include "driver/support/idmap.h"
+#include "driver/support/output.h"
 
 #define TRACE_MAX_OPS 100000000
 #define TRACE_MAX_ID INT32_MAX
 #define TRACE_MAX_SIZE INT64_MAX
-#define TRACE_MAX_PEAK (1U << 30) /* A trace with a higher peak is valid, but is skipped. */
+#define TRACE_MAX_PEAK (1U << 30) /* A trace with a higher peak is valid, but is "huge". */
+
+/* A huge trace within these limits can still be replayed, if only its blocks' ends are touched. */
+#define TRACE_SPARSE_PEAK (64ULL << 30)
+#define TRACE_SPARSE_OPS 10000
 
 enum op_kind { OP_ALLOC, OP_FREE, OP_REALLOC };
 enum dialect { DIALECT_HEADERLESS, DIALECT_CLASSIC, DIALECT_2013, DIALECT_2016 };
@@ -42,6 +47,7 @@ struct trace {
     enum weight weight;
     struct op *ops;
     struct op_origin *origins;
+    uint64_t *wide_sizes; /* of the first TRACE_SPARSE_OPS ops */
     size_t count;
     uint32_t slots;
     uint32_t *leftovers; /* the slots that are live at the end */
@@ -76,13 +82,22 @@ void trace_free(struct trace *trace);
 /* Reads any dialect. For a broken file it prints FILE:LINE: cause, and exits. */
 struct trace trace_read(const char *path);
 
-/* Writes a header of the trace's dialect, then its ops. */
-void trace_write(FILE *out, const struct trace *trace);
-void trace_write_op(FILE *out, const struct trace *trace, size_t index);
-
-static inline bool trace_is_skipped(const struct trace *trace)
+static inline bool trace_is_huge(const struct trace *trace)
 {
     return trace->peak > TRACE_MAX_PEAK;
 }
+
+/* An op's size, even in a huge trace that can be replayed. */
+static inline uint64_t trace_size(const struct trace *trace, size_t index)
+{
+    return index < TRACE_SPARSE_OPS ? trace->wide_sizes[index] : trace->ops[index].size;
+}
+
+/* The traces that the kit writes. None of them replaces another kind, or one that a user wrote. */
+extern const struct output_kind trace_generated, trace_recorded, trace_shrunk;
+
+/* Writes a header of the trace's dialect and then its ops, to stdout if `path` is NULL. */
+void trace_save(const struct trace *trace, const char *path, const struct output_kind *kind);
+void trace_write_op(FILE *out, const struct trace *trace, size_t index);
 
 #endif

@@ -277,6 +277,7 @@ struct trace trace_read(const char *path)
     struct reader reader = {.file = fopen(path, "r"), .path = path};
     if (!reader.file)
         kit_fatal("%s: cannot open the trace: %s", path, strerror(errno));
+    output_protect(path);
     advance(&reader);
     const struct header header = read_header(&reader);
     struct trace_builder builder = trace_begin(path, header.dialect);

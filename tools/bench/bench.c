@@ -2,10 +2,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "driver/run/workload.h"
 #include "driver/support/kit.h"
 #include "driver/support/process.h"
 #include "driver/support/text.h"
-#include "driver/trace/suite.h"
 
 #define SECONDS_A_ROUND "0.04"
 enum { ROUNDS = 5 };
@@ -139,11 +139,12 @@ int main(int argc, char *argv[])
 {
     if (argc != 2)
         kit_fatal("Run this as: make bench [TRACES=dir] [ALIGNMENT=16]");
-    const struct suite suite = suite_load(NULL, 0, argv[1][0] ? argv[1] : NULL, argv[0]);
+    struct options options = {.folder = argv[1][0] ? argv[1] : NULL};
+    const struct suite suite = workload_load(&options);
     struct row *const rows = kit_alloc(suite.count, sizeof *rows);
     size_t count = 0;
     for (const struct trace *trace = suite.traces; trace < suite.traces + suite.count; trace++)
-        if (suite_is_scored(&suite, trace))
+        if (trace->weight != WEIGHT_NONE && !trace_is_huge(trace))
             rows[count++].trace = trace;
     if (count == 0)
         kit_fatal("every trace is too large to replay");

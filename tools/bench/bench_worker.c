@@ -15,7 +15,7 @@
 #include <sys/prctl.h>
 #endif
 
-#include "driver/run/evaluate.h"
+#include "driver/run/terms.h"
 #include "driver/support/kit.h"
 #include "driver/support/process.h"
 #include "driver/support/text.h"
@@ -128,7 +128,7 @@ static size_t measure_memory(const struct replay_plan *plan)
 static struct result run_or_exit(enum trial_kind kind, const struct replay_plan *plan)
 {
     const struct result result =
-        trial_run(kind, plan, evaluate_limits(&(struct options){0}, plan->trace));
+        trial_run(kind, plan, terms_limits(&(struct options){0}, plan->trace));
     if (result_has_failed(&result))
         kit_fatal("%s: the allocator fails; mdriver will say how", plan->trace->path);
     return result;
@@ -140,8 +140,7 @@ int main(int argc, char *argv[])
         kit_fatal("Run this through make bench");
     const struct subject subject = choose_subject(argv[1]);
     const struct trace trace = trace_read(argv[2]);
-    struct replay_plan plan = evaluate_plan(&(struct options){0}, &trace);
-    plan.subject = &subject;
+    struct replay_plan plan = terms_plan(&(struct options){.subject = &subject}, &trace);
     plan.seconds = text_to_number("SECONDS", argv[3], 0, 60);
     plan.stop_after_first_run = true;
     const bool wants_space = strcmp(argv[4], "space") == 0 && strcmp(argv[1], "loop") != 0;

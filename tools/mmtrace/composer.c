@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "driver/support/kit.h"
-#include "driver/support/output.h"
 
 struct composer composer_begin(void)
 {
@@ -62,17 +61,10 @@ void composer_free_all(struct composer *composer)
             composer_free(composer, handle);
 }
 
-void composer_save(struct composer *composer, const char *path)
+void composer_save(struct composer *composer, const char *path, const struct output_kind *kind)
 {
     struct trace trace = trace_finish(&composer->builder);
-    if (path) {
-        struct output output = output_open(path);
-        trace_write(output.stream, &trace);
-        output_commit(&output);
-    } else {
-        trace_write(stdout, &trace);
-        kit_flush_stdout();
-    }
+    trace_save(&trace, path, kind);
     trace_free(&trace);
     free(composer->live);
     free(composer->spare);

@@ -23,6 +23,6 @@ void composer_free_all(struct composer *composer);
 size_t composer_ops(const struct composer *composer);
 
 /* Writes the trace to `path`, or to stdout if that is NULL, and ends the composer. */
-void composer_save(struct composer *composer, const char *path);
+void composer_save(struct composer *composer, const char *path, const struct output_kind *kind);
 
 #endif

@@ -266,6 +266,6 @@ void generate_trace(const char *name, struct recipe recipe, const char *path)
     generator.pool = kit_alloc((size_t)generator.recipe.blocks + 4, sizeof *generator.pool);
     pattern->run(&generator);
     composer_free_all(&generator.out);
-    composer_save(&generator.out, path);
+    composer_save(&generator.out, path, &trace_generated);
     free(generator.pool);
 }

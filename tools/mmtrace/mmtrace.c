@@ -77,6 +77,8 @@ int main(int argc, char *argv[])
     const struct arguments arguments = parse(argc - 1, argv + 1, "ho:", generate_options);
     if (!arguments.words[0] || arguments.words[1])
         exit_with_usage(STATUS_BAD_INPUT);
+    if (arguments.output)
+        output_claim(arguments.output, &trace_generated);
     generate_trace(arguments.words[0], arguments.recipe, arguments.output);
     return 0;
 }

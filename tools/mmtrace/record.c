@@ -22,8 +22,8 @@ void record_command(char *const command[], const char *path, uint64_t most_ops, 
 #include <unistd.h>
 
 #include "composer.h"
+#include "driver/support/files.h"
 #include "driver/support/output.h"
-#include "driver/support/process.h"
 #include "driver/support/text.h"
 #include "record_log.h"
 
@@ -43,8 +43,8 @@ static char *path_to(int file)
 
 static char *find_hook(const char *program)
 {
-    const char *const beside = process_beside(program, "libmmrecord.so");
-    const char *const installed = process_beside(program, "../lib/libmmrecord.so");
+    const char *const beside = files_beside_program("libmmrecord.so");
+    const char *const installed = files_beside_program("../lib/libmmrecord.so");
     char *const path = realpath(access(beside, R_OK) == 0 ? beside : installed, NULL);
     if (!path)
         kit_fatal("mmtrace: cannot find %s or %s", beside, installed);
@@ -159,7 +159,7 @@ static void add_event(struct composer *out, struct idmap *handles, struct record
 void record_command(char *const command[], const char *path, uint64_t most_ops, const char *program)
 {
     char *log_path;
-    output_require_writable(path);
+    output_claim(path, &trace_recorded);
     const struct record_log *const log = create_log(most_ops + SPARE_EVENTS, &log_path);
     const int status = run(command, find_hook(program), log_path);
     if (log->count == 0)
@@ -182,7 +182,7 @@ void record_command(char *const command[], const char *path, uint64_t most_ops, 
     if (isatty(STDERR_FILENO)) /* A script sees only the program's own output. */
         fprintf(stderr, "mmtrace: recorded %s ops of this process, and none of any child\n",
                 text_count(composer_ops(&out)).text);
-    composer_save(&out, path);
+    composer_save(&out, path, &trace_recorded);
     end_as(status);
 }
 

@@ -1,0 +1,59 @@
+#include "launch.h"
+
+#include <stdlib.h>
+
+#include "driver/subject/builder.h"
+#include "driver/support/cleanup.h"
+#include "driver/support/files.h"
+#include "driver/support/kit.h"
+#include "driver/support/text.h"
+#include "report.h"
+
+/* Tells the new driver that it is the one, and which folder it must remove when it ends. */
+#define BUILT_IN "MDRIVER_BUILT_IN"
+
+/* A failure of the driver's own build is the machine's, and must not become a student's zero. */
+_Noreturn static void give_up(const struct options *options, const char *log)
+{
+    char *own_log;
+    if (!builder_prepare(options->wishes.handout, options->settings.words, &own_log))
+        exit(STATUS_BAD_INPUT);
+    report_unbuilt(options, log);
+    kit_flush_stdout();
+    exit(options->autograder || options->autolab ? 0 : STATUS_BAD_INPUT);
+}
+
+/* make's own complaints about a failed recipe tell the user nothing. */
+static void drop_makes_lines(char *log)
+{
+    char *const complaint = strstr(log, "make: *** [");
+    if (complaint)
+        *complaint = '\0';
+}
+
+void launch_named_file(const struct options *options, char *argv[])
+{
+    const char *const folder = getenv(BUILT_IN);
+    if (folder) {
+        cleanup_remove_later(folder);
+        unsetenv(BUILT_IN);
+    }
+    if (folder || options->sources.count == 0)
+        return;
+    const char *const source = options->sources.words[0];
+    const char *const output = builder_new_output();
+    const struct command build =
+        builder_command(output, source, options->wishes.handout, options->settings.words);
+    int status = 1;
+    char *const log = files_exists_in(".", source)
+                          ? process_capture_both(&build, &status)
+                          : kit_format("%s: there is no such file\n", source);
+    drop_makes_lines(log);
+    text_put_lines(stderr, "", log);
+    if (status != 0)
+        give_up(options, log);
+    struct command again = {0};
+    process_add_words(&again, argv);
+    setenv(BUILT_IN, cleanup_scratch_folder(), 1);
+    process_become(output, &again);
+}

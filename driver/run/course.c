@@ -1,0 +1,201 @@
+#include "course.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "driver/support/files.h"
+#include "driver/support/kit.h"
+#include "driver/support/system.h"
+#include "driver/support/text.h"
+
+static const double CLASSIC_WEIGHT = 0.6, CLASSIC_OPS = 600e3, USUAL_REFERENCE_KOPS = 10000;
+
+const char *const course_mean_names[] = {"", "total", "harmonic", "geometric"};
+
+struct loader {
+    struct course course;
+    const struct course_wishes *wishes;
+    bool has_checkpoint;
+};
+
+void course_add_note(struct course *course, const char *note)
+{
+    course->notes = kit_append(course->notes, course->note_count, sizeof *course->notes);
+    course->notes[course->note_count++] = note;
+}
+
+bool course_is_handout(const char *folder)
+{
+    char *const path = files_join(folder, "config.h");
+    char *const text = files_read_all(fopen(path, "r"));
+    const bool is_handout = strstr(text, "TRACEFILES") && !files_is_kit(folder);
+    free(path);
+    free(text);
+    return is_handout;
+}
+
+static double either(double number, double otherwise)
+{
+    return isnan(number) ? otherwise : number;
+}
+
+/* In checkpoint mode a name gives way to the same with _CHECKPOINT, where that exists. */
+static double value_of(struct loader *loader, const char *name, double otherwise)
+{
+    char *const longer = kit_format("%s_CHECKPOINT", name);
+    const struct config *const config = &loader->course.config;
+    const double special = loader->wishes->checkpoint ? config_number(config, longer) : NAN;
+    free(longer);
+    loader->has_checkpoint |= !isnan(special);
+    return either(special, either(config_number(config, name), otherwise));
+}
+
+static bool defines(struct loader *loader, const char *name)
+{
+    return !isnan(value_of(loader, name, NAN));
+}
+
+/* ---- Speed ---- */
+
+/* The lines of throughputs.txt are PROCESSOR:regular|checkpoint:KOPS. "" takes the fastest of all.
+ */
+static double listed_kops(const char *table, const char *processor, const char *benchmark)
+{
+    char *const key = kit_format("%s:%s:", processor, benchmark);
+    double kops = NAN;
+    for (const char *line = table; (line = strstr(line, key)); line++)
+        kops = fmax(kops, strtod(line + strlen(key), NULL));
+    free(key);
+    return kops;
+}
+
+static double reference_kops(struct loader *loader)
+{
+    if (!isnan(loader->wishes->reference_kops))
+        return loader->wishes->reference_kops;
+    const char *const folder = loader->wishes->handout ? loader->wishes->handout : files_kit();
+    const char *const table =
+        files_read_all(folder ? fopen(files_join(folder, "throughputs.txt"), "r") : NULL);
+    const char *const benchmark =
+        loader->wishes->checkpoint && strstr(table, ":checkpoint:") ? "checkpoint" : "regular";
+    const char *const processor = system_processor();
+    const double ours = processor[0] ? listed_kops(table, processor, benchmark) : NAN;
+    if (ours > 0)
+        return ours;
+    const double fastest = listed_kops(table, "", benchmark);
+    const double assumed = fastest > 0 ? fastest : USUAL_REFERENCE_KOPS;
+    course_add_note(&loader->course,
+                    kit_format("Assumed a reference speed of %s Kops%s, since throughputs.txt does "
+                               "not list this processor. --reference-kops sets it.",
+                               text_count((uint64_t)assumed).text,
+                               fastest > 0 ? ", the fastest listed" : ""));
+    return assumed;
+}
+
+static void assume_mean(struct loader *loader, enum mean mean)
+{
+    loader->course.mean = mean;
+    if (loader->wishes->mean == MEAN_DEFAULT)
+        course_add_note(&loader->course,
+                        kit_format("Assumed the %s mean of the traces' speeds, which config.h does "
+                                   "not say. --mean sets it.",
+                                   course_mean_names[mean]));
+}
+
+/* Each family of courses has names of its own for the ramp, and these tell the families apart. */
+static void load_speed(struct loader *loader)
+{
+    struct course *const course = &loader->course;
+    if (defines(loader, "MAX_SPEED_RATIO")) {
+        const double reference = reference_kops(loader);
+        const bool is_penn_state = defines(loader, "MAX_HEAP_SIZE");
+        course->kops = (struct ramp){reference * value_of(loader, "MIN_SPEED_RATIO", 0),
+                                     reference * value_of(loader, "MAX_SPEED_RATIO", 0),
+                                     reference * value_of(loader, "REQ_SPEED_RATIO", 0)};
+        course->penalty = is_penn_state ? PENALTY_EVERYTHING : PENALTY_BY_THE_BYTE;
+        assume_mean(loader, is_penn_state ? MEAN_TOTAL : MEAN_HARMONIC);
+    } else if (defines(loader, "MAX_THROUGHPUT")) {
+        course->kops = (struct ramp){value_of(loader, "MIN_THROUGHPUT", 0),
+                                     value_of(loader, "MAX_THROUGHPUT", 0), 0};
+        assume_mean(loader, MEAN_GEOMETRIC);
+    } else {
+        const double most =
+            value_of(loader, "MAX_SPEED", value_of(loader, "AVG_LIBC_THRUPUT", NAN));
+        course->kops = (struct ramp){value_of(loader, "MIN_SPEED", 0) / 1e3,
+                                     either(most, CLASSIC_OPS) / 1e3, 0};
+        if (isnan(most) && isnan(loader->wishes->kops_cap))
+            course_add_note(course, "Assumed full marks at 600 Kops, since config.h names no "
+                                    "speed. --kops-cap sets it.");
+    }
+    course->kops.most = either(loader->wishes->kops_cap, course->kops.most);
+    course->mean = loader->wishes->mean ? loader->wishes->mean : course->mean;
+}
+
+/* ---- The rest ---- */
+
+static void load_heap(struct loader *loader)
+{
+    struct course *const course = &loader->course;
+    const double alignment = value_of(loader, "ALIGNMENT", 0);
+    if (alignment != 0 && alignment != 4 && alignment != 8 && alignment != 16)
+        kit_fatal("%s: ALIGNMENT is %g, and must be 4, 8 or 16", course->config.traces.source,
+                  alignment);
+    course->alignment = (size_t)alignment;
+    course->heap_limit = (uint64_t)fmax(
+        0, value_of(loader, "MAX_DENSE_HEAP",
+                    value_of(loader, "MAX_HEAP_SIZE", value_of(loader, "MAX_HEAP", 0))));
+}
+
+struct course course_load(const struct course_wishes *wishes)
+{
+    struct loader loader = {
+        .course = {wishes->handout, config_read(wishes->handout), .mean = MEAN_TOTAL},
+        wishes,
+        false};
+    struct course *const course = &loader.course;
+    course->util_weight =
+        either(wishes->util_weight, value_of(&loader, "UTIL_WEIGHT", CLASSIC_WEIGHT));
+    if (course->util_weight < 0 || course->util_weight > 1)
+        kit_fatal("UTIL_WEIGHT in config.h is %g, and must be from 0 to 1", course->util_weight);
+    if (!defines(&loader, "UTIL_WEIGHT") && isnan(wishes->util_weight))
+        course_add_note(course, "Assumed a UTIL_WEIGHT of 0.60. --util-weight sets it.");
+    course->util =
+        (struct ramp){value_of(&loader, "MIN_SPACE", 0), value_of(&loader, "MAX_SPACE", 1),
+                      value_of(&loader, "REQ_SPACE", 0)};
+    load_speed(&loader);
+    course->takes_lesser = defines(&loader, "ALT_GRADING");
+    if (wishes->checkpoint)
+        course->pass_mark = value_of(&loader, "CHECKPOINT_THRESHOLD", 0);
+    if (course->pass_mark == 0)
+        course->least_index = value_of(&loader, "PERF_THRESHHOLD", 0);
+    if (wishes->checkpoint && !loader.has_checkpoint && course->pass_mark == 0)
+        course_add_note(course, "config.h has no checkpoint, so this is the final score.");
+    if (course->penalty == PENALTY_BY_THE_BYTE)
+        course_add_note(course, "Not included: the 30 points that the course takes if its emulator "
+                                "finds that sizes have fewer than 64 bits.");
+    if (wishes->handout)
+        load_heap(&loader);
+    return *course;
+}
+
+char *course_describe(const struct course *course)
+{
+    char *text;
+    size_t length;
+    FILE *const out = open_memstream(&text, &length);
+    const double util_points = course->takes_lesser ? 100 : 100 * course->util_weight;
+    fprintf(out, "%s%g points for utilization from %g%% to %g%%, and %g for ",
+            course->takes_lesser ? "the lesser of " : "", util_points, 100 * course->util.least,
+            100 * course->util.most, course->takes_lesser ? 100 : 100 - util_points);
+    fprintf(out, "%s%s speed from %g to %g Kops", course_mean_names[course->mean],
+            course->mean == MEAN_TOTAL ? "" : " mean", course->kops.least, course->kops.most);
+    if (course->util.required > 0 || course->kops.required > 0)
+        fprintf(out, "; 0 under %g%% or %g Kops", 100 * course->util.required,
+                course->kops.required);
+    if (course->least_index > 0)
+        fprintf(out, "; 0 under %g points", course->least_index);
+    if (course->pass_mark > 0)
+        fprintf(out, "; 100 from %g points, or else 0", course->pass_mark);
+    fclose(out);
+    return text;
+}

@@ -1,0 +1,97 @@
+#include "workload.h"
+
+#include <stdlib.h>
+
+#include "driver/support/files.h"
+#include "driver/support/kit.h"
+
+static bool has_traces(const char *folder, struct trace_list list)
+{
+    return list.count > 0 ? suite_count_in(folder, list) > 0 : files_exists_in(folder, "");
+}
+
+static void add_from(struct suite *suite, const char *folder, struct trace_list list)
+{
+    if (suite_count_in(folder, list) > 0)
+        suite_add_list(suite, folder, list);
+    else
+        suite_add_folder(suite, folder);
+}
+
+static void add_defaults(struct suite *suite)
+{
+    const struct config config = config_read(NULL);
+    const char *const in_kit = files_join(files_kit() ? files_kit() : ".", config.trace_folder);
+    /* The short spelling of the same folder keeps messages short. */
+    const bool is_here =
+        files_same(in_kit, config.trace_folder) || !has_traces(in_kit, config.traces);
+    const char *const folder = is_here ? config.trace_folder : in_kit;
+    if (!has_traces(folder, config.traces))
+        kit_fatal("cannot find the default traces in %s or ./%s; name a folder with -t", in_kit,
+                  config.trace_folder);
+    add_from(suite, folder, config.traces);
+}
+
+/* A later edition's folder has more traces than its course runs, and the config.h above says which.
+ */
+static void add_plain_folder(struct suite *suite, const char *folder)
+{
+    const char *const parent = realpath(files_join(folder, ".."), NULL);
+    if (parent && !suite_is_classic(folder) && course_is_handout(parent)) {
+        const struct trace_list list = config_read(parent).traces;
+        if (list.count > 0 && suite_count_in(folder, list) == list.count) {
+            suite_add_list(suite, folder, list);
+            return;
+        }
+    }
+    suite_add_folder(suite, folder);
+}
+
+/* TRACEDIR may be a path that exists only at the university. */
+static void add_handouts(struct suite *suite, struct options *options)
+{
+    struct course *const course = &options->course;
+    const struct config *const config = &course->config;
+    const char *const places[] = {config->trace_folder, "traces", "tracefiles", "."};
+    for (size_t i = 0; i < KIT_COUNT(places); i++) {
+        const char *const folder = files_join(course->handout, places[i]);
+        if (!places[i][0] || !has_traces(folder, config->traces))
+            continue;
+        if (i > 0)
+            course_add_note(course,
+                            kit_format("Assumed the traces in %s, since TRACEDIR (%s) has none.",
+                                       folder, config->trace_folder));
+        add_from(suite, folder, config->traces);
+        return;
+    }
+    if (!options->found_handout)
+        kit_fatal("%s: its traces are not in %s or traces/; name their folder with -t",
+                  course->handout, config->trace_folder);
+    course_add_note(course,
+                    "This is not your course's score: its traces are not here, so the kit's "
+                    "were used. Name their folder with -t.");
+    course->heap_limit = 0;
+    add_defaults(suite);
+}
+
+struct suite workload_load(struct options *options)
+{
+    struct course *const course = &options->course;
+    struct suite suite = {0};
+    for (size_t i = 0; i < options->files.count; i++)
+        suite_add_named(&suite, options->files.words[i], options->folder);
+    if (options->files.count > 0)
+        return suite;
+    if (course->handout && options->folder) {
+        if (suite_count_in(options->folder, course->config.traces) == 0)
+            course_add_note(course, "These are not the traces that the course's config.h lists.");
+        add_from(&suite, options->folder, course->config.traces);
+    } else if (course->handout) {
+        add_handouts(&suite, options);
+    } else if (options->folder) {
+        add_plain_folder(&suite, options->folder);
+    } else {
+        add_defaults(&suite);
+    }
+    return suite;
+}

@@ -1,0 +1,145 @@
+# Part of build.sh: finds out what an allocator's file is, by asking the compiler and nm.
+
+# probe CODE OPTION...: compiles the file with CODE after it.
+probe() {
+    printf '#include "allocator.c"\n\n%s\n' "$1" >"$work/probe.c"
+    shift
+    compile "$work/probe.c" -O0 -g0 -w -fno-sanitize=all "$@" 2>"$work/probe.log"
+}
+
+accepts() {
+    probe "$1" -fsyntax-only
+}
+
+has_symbol() {
+    grep -q "^$1 [^Uwv]" "$work/symbols"
+}
+
+# ---- Which headers and which compiler is it written for? ----
+
+# The file as it is, and a symbol for each thing that only the preprocessor knows.
+FIRST_PROBE='#ifdef MM_POLICY
+char probe_has_policy = 1;
+#endif'
+
+# try_with HEADERS OPTIONS: if that fails, its errors are kept in case they prove the fewest.
+try_with() {
+    use_headers "$1"
+    headers=$1 options="$2 $includes"
+    ! probe "$FIRST_PROBE" $keep_unused -c -o "$work/probe.o" || return 0
+    errors=$(grep -c error "$work/probe.log")
+    if [ -z "$fewest" ] || [ "$errors" -lt "$fewest" ]; then
+        fewest=$errors
+        grep -v "^In file included from $work/" "$work/probe.log" >"$work/errors"
+    fi
+    return 1
+}
+
+# try_editions HEADERS
+# The kit's mm.h declares what an edition's does, so a file compiles with its own edition's only.
+try_editions() {
+    case $EDITION in
+    classic) editions='2002' ;;
+    2013) editions='2013:void 2013:int 2013' ;;
+    2016) editions='2016:bool 2016' ;;
+    *) editions='2002 2016:bool 2013:void 2013:int 2016' ;;
+    esac
+    for edition in $editions; do
+        case $edition in *:*) checker_type=-DMM_CHECKER_TYPE=${edition#*:} ;; *) checker_type= ;; esac
+        ! try_with "$1" "-DMM_EDITION=${edition%:*} $checker_type" || return 0
+    done
+    return 1
+}
+
+try_headers() {
+    { [ -f "$handout/mm.h" ] && try_with "$handout" -DMM_EDITION=2016; } || try_editions "$kit" ||
+        { [ -f "$folder/mm.h" ] && [ "$folder" != "$handout" ] && [ "$folder" != "$kit" ] &&
+            try_editions "$folder" &&
+            note "it builds only with the headers beside it, so those were used"; }
+}
+
+# On macOS, and in C23, these types need no header of their own.
+find_how_it_compiles() {
+    fewest=
+    for candidate in "$course_compiler" "$CC" clang; do
+        [ -n "$candidate" ] && use_compiler "$candidate" || continue
+        for includes in '' '-include stdint.h -include stdbool.h'; do
+            ! try_headers || return 0
+        done
+    done
+    return 1
+}
+
+note() {
+    printf '%s: note: %s\n' "$source" "$1" >&2
+}
+
+refuse_other_interface() {
+    ! grep -Eqw 'mem_map|mem_unmap|mm_exit' "$path" ||
+        refuse "$source: error: it is written for another interface (mem_map, or mm_init(range_t **)" \
+            "and mm_exit), which this driver does not support."
+}
+
+explain_failure() {
+    refuse_other_interface
+    cat "$work/errors" >&2
+    command -v clang >/dev/null || ! grep -q 'variably modified' "$work/errors" ||
+        note "clang accepts an array sized by a constant variable. Install it, and it will be used."
+    exit 1
+}
+
+# ---- What does it offer? These set $interface, the macros that adapter.c reads. ----
+
+offer() {
+    interface="$interface -D$1"
+}
+
+# The checker is mm_checkheap, or the mm_check that the classic handout suggests.
+detect_checker() {
+    checker= checker_call=
+    for name in mm_checkheap mm_check; do
+        has_symbol $name || continue
+        for call in "$name(subject_line)" "$name()"; do
+            accepts "void probe(int subject_line) { $call; }" || continue
+            checker=$name checker_call=-DMM_CHECKER=$call
+            return
+        done
+    done
+}
+
+# Handouts ship a calloc that only returns NULL, and never call it. The optimiser can see that.
+calloc_can_succeed() {
+    probe 'void probe_succeeded(void);
+        __attribute__((flatten)) void probe(size_t a, size_t b) { if (mm_calloc(a, b)) probe_succeeded(); }' \
+        -O1 -c -o "$work/calloc.o" && globals_needed "$work/calloc.o" | grep -q probe_succeeded
+}
+
+# The kit's own allocators take their alignment from the course.
+follow_course_alignment() {
+    [ -n "$handout" ] && [ -z "$ALIGNMENT" ] || return 0
+    found=$(printf '#include "config.h"\n#include "memlib.h"\nALIGNMENT\n' |
+        $compiler -E -P -I "$handout" -I "$kit" -x c - | tail -n 1)
+    case $found in 8 | 16) options="$options -DALIGNMENT=$found" ;; esac
+}
+
+detect_interface() {
+    symbols "$work/probe.o" >"$work/symbols"
+    ! grep -Eq '^(mem_map U|mm_exit T)' "$work/symbols" || refuse_other_interface
+    for name in mm_init mm_malloc mm_free; do
+        has_symbol $name || refuse "$source: error: $name is not defined"
+    done
+    case $EDITION in classic) offer MM_FORCED_EDITION=2002 ;; ?*) offer MM_FORCED_EDITION=$EDITION ;; esac
+    ! has_symbol mm_realloc || offer MM_HAS_REALLOC
+    ! has_symbol team || offer MM_HAS_TEAM
+    if has_symbol probe_has_policy; then
+        follow_course_alignment
+        offer MM_HAS_CALLOC
+    elif has_symbol mm_calloc && calloc_can_succeed; then
+        offer MM_HAS_CALLOC
+    fi
+    # Before 2016 mem_sbrk took an int. The kit's memlib.h sees to that itself.
+    [ "$headers" = "$kit" ] || ! grep -q '^mem_sbrk U' "$work/symbols" ||
+        ! accepts '_Static_assert(__builtin_types_compatible_p(__typeof__(mem_sbrk), void *(int)), "");' ||
+        options="$options -Dmem_sbrk=mem_sbrk_int"
+    detect_checker
+}

@@ -1,0 +1,94 @@
+# Part of build.sh: links the allocator with the driver, and tells the driver how it was built.
+
+# A student's own `poll` or `log` must not replace the one that the driver calls, so it is renamed.
+renames_for() {
+    globals_defined "$1" | comm -12 - "$work/driver-names" | sed 's/.*/-D&=own_&/'
+}
+
+# A call that ends the program first notes where it came from, which libc would not let us see.
+ENDINGS='-Dexit=isolate_exit -Dabort=isolate_abort -D__assert_fail=isolate_assert_fail'
+
+compile_allocator() {
+    copy_of driver/subject/adapter.c "$kit/driver/subject/adapter.c" >"$work/adapter.c"
+    compile -Wall $ENDINGS $(renames_for "$work/probe.o") $interface $checker_call \
+        -DMM_SOURCE='"allocator.c"' -MMD -MF "$work/files" -c "$work/adapter.c" -o "$work/allocator.o"
+}
+
+# Other files of the course or the student, such as list.c, that define something still missing.
+add_other_sources() {
+    globals_needed "$work/allocator.o" | comm -23 - "$work/driver-names" >"$work/missing"
+    for other in ${handout:+"$handout"/*.c} "$folder"/*.c; do
+        grep -qwFf "$work/missing" "$other" && ! grep -qwE 'mm_init|main' "$other" || continue
+        object=$work/other-$(printf '%s' "${other##*/}" | cksum | tr -dc 0-9).o
+        [ ! -f "$object" ] && compile -w -c "$other" -o "$object" 2>/dev/null || continue
+        { globals_defined "$object" | comm -12 - "$work/missing" | grep -q . &&
+            compile -w -Umem_sbrk $(renames_for "$object") -c "$other" -o "$object"; } || rm "$object"
+    done
+}
+
+# ---- The facts that driver/subject/subject.h describes ----
+
+fact() {
+    printf '.%s = %s,\n' "$1" "$(c_string "$2")"
+}
+
+on_one_line() {
+    tr '\n' ' '
+}
+
+put_facts() {
+    echo '#include "driver/subject/subject.h"'
+    echo 'const struct subject_build subject_build = {'
+    fact source "$source"
+    fact path "$path"
+    fact kit "$kit"
+    [ -z "$handout" ] || fact handout "$handout"
+    [ -z "$checker_call" ] || fact checker_name "$checker"
+    fact files "$({ tr -s ' \\' '\n\n' <"$work/files"; ls "$folder" ${handout:+"$handout"} |
+        grep -x "$(ls "$work" | grep -q '^other-' && echo '.*\.c')"; } | sed 's,.*/,,' |
+        grep -vxE 'adapter\.c|memlib\.c|mdriver\.c' | on_one_line)"
+    fact calls "$(globals_needed "$work/allocator.o" | on_one_line)"
+    fact globals "$(symbols "$work/allocator.o" |
+        awk '$2 ~ /^[BbCcDdGgSsVv]$/ && $1 !~ /^(subject_|__|team$)/ { sub(/\.[0-9]+$/, "", $1); print $1, $4 + 0 }' | on_one_line)"
+    fact macros "$(sed -n 's/^[[:space:]]*#[[:space:]]*define[[:space:]]\{1,\}\([A-Za-z0-9_]*\)(.*/\1/p' \
+        "$path" | sort -u | on_one_line)"
+    echo ".alignment = ${ALIGNMENT:-0},"
+    ! grep -q 'int-to-[a-z-]*pointer-cast' "$work/log" || echo '.widens_ints_to_pointers = 1,'
+    has_symbol team || { [ -n "$handout" ] && ! grep -qsw team "$handout/mdriver.c"; } ||
+        echo '.lacks_team = 1,'
+    echo '.settings = (const char *const[]){'
+    eval "set -- $KIT_SETTINGS"
+    for setting; do printf '%s,\n' "$(c_string "$setting")"; done
+    echo '0}};'
+}
+
+link_program() {
+    put_facts >"$work/facts.c"
+    $CC $MM_CFLAGS -I. -o "$work/program" "$work/facts.c" "$work/allocator.o" \
+        $(cd "$work" && ls other-*.o 2>/dev/null | sed "s,^,$work/,") $MM_LINK
+}
+
+compile_and_link() {
+    compile_allocator 2>"$work/log" || return 1
+    link_program 2>/dev/null || { add_other_sources && link_program 2>>"$work/log"; }
+}
+
+# The file may have linked in its own handout: that drops an unfinished checker which nothing
+# calls, and may follow the newer rules for `inline`.
+link_somehow() {
+    symbols $(printf '%s\n' $MM_LINK | grep '\.[oa]$') | awk '$2 ~ /^[A-Z]$/ { print $1 }' |
+        grep -v '^__' | sort -u >"$work/driver-names"
+    if ! compile_and_link; then
+        mv "$work/log" "$work/first.log"
+        inline=
+        compile_and_link || {
+            inline=-fgnu89-inline
+            [ -n "$checker_call" ] && checker_call= && compile_and_link &&
+                note "its checker does not link, so -D cannot call it"
+        } || failed=yes
+    fi
+    [ -z "$failed" ] || mv "$work/first.log" "$work/log"
+    grep -v '^In file included from .*adapter\.c:' "$work/log" >&2 || :
+    [ -z "$failed" ]
+}
+failed=

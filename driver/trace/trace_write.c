@@ -1,0 +1,82 @@
+/* Traces as files that the lab's own drivers can read too. */
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "driver/support/cleanup.h"
+#include "driver/support/files.h"
+#include "driver/support/kit.h"
+#include "trace.h"
+
+/* Those drivers take no comment, so the blanks after the first number say who wrote a trace. */
+static const char *mark_of(const struct output_kind *kind)
+{
+    return kind == &trace_shrunk ? "  " : kind == &trace_recorded ? " " : "";
+}
+
+static void write_header(FILE *out, const struct trace *trace, const struct output_kind *kind)
+{
+    enum { LEAST_HEAP_HINT = 4 }; /* A smaller first number would read as a weight. */
+    int64_t ids = 0;
+    for (size_t i = 0; i < trace->count; i++)
+        if (trace->origins[i].id >= ids)
+            ids = (int64_t)trace->origins[i].id + 1;
+    const uint64_t hint = trace->peak < LEAST_HEAP_HINT ? LEAST_HEAP_HINT
+                          : trace->peak > INT32_MAX     ? INT32_MAX
+                                                        : trace->peak;
+    fprintf(out, "%" PRIu64 "%s\n%" PRId64 "\n%zu\n%" PRIu64 "\n",
+            trace->dialect <= DIALECT_CLASSIC ? hint : trace->weight, mark_of(kind), ids,
+            trace->count, trace->dialect == DIALECT_2016 ? trace->peak : 1);
+}
+
+void trace_write_op(FILE *out, const struct trace *trace, size_t index)
+{
+    const unsigned kind = trace->ops[index].kind;
+    const int32_t id = trace->origins[index].id;
+    if (kind == OP_FREE)
+        fprintf(out, "f %" PRId32 "\n", id);
+    else
+        fprintf(out, "%c %" PRId32 " %" PRIu64 "\n", kind == OP_ALLOC ? 'a' : 'r', id,
+                trace_size(trace, index));
+}
+
+static void write_trace(FILE *out, const struct trace *trace, const struct output_kind *kind)
+{
+    write_header(out, trace, kind);
+    for (size_t i = 0; i < trace->count; i++)
+        trace_write_op(out, trace, i);
+}
+
+void trace_save(const struct trace *trace, const char *path, const struct output_kind *kind)
+{
+    if (!path) {
+        write_trace(stdout, trace, kind);
+        kit_flush_stdout();
+        return;
+    }
+    struct output output = output_open(path, kind);
+    write_trace(output.stream, trace, kind);
+    output_commit(&output);
+}
+
+/* A trace is ours if writing it again gives the same bytes. A child reads it, in case it is none.
+ */
+static bool is_as_written(const char *path, const struct output_kind *kind)
+{
+    const pid_t child = cleanup_fork(SIGKILL);
+    if (child > 0)
+        return cleanup_wait(child) == 0;
+    close(STDERR_FILENO);
+    const struct trace trace = trace_read(path);
+    char *text;
+    size_t length;
+    FILE *const again = open_memstream(&text, &length);
+    write_trace(again, &trace, kind);
+    fclose(again);
+    _exit(strcmp(text, files_read_all(fopen(path, "r"))) != 0);
+}
+
+const struct output_kind trace_generated = {"generated trace", is_as_written, {NULL}};
+const struct output_kind trace_recorded = {"recording", is_as_written, {NULL}};
+const struct output_kind trace_shrunk = {"shrunk trace", is_as_written, {NULL}};
