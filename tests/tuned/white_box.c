@@ -6,24 +6,31 @@ const size_t model_phases = 16;
 
 static char *slot, *stray;
 
+static char *slot_in_a_full_slab(size_t size)
+{
+    char *chosen = NULL;
+    for (size_t i = 0; i < 2000; i++) {
+        char *const object = mm_malloc(size);
+        chosen = i < 1500 && entry_at(object) ? object : chosen;
+    }
+    return first_slot(slab_of(chosen));
+}
+
 /* Besides the usual three blocks, a slab with spare slots and a broken one. */
 static void build_heap(void)
 {
     char *blocks[6];
     start_over((struct heap_rules){0});
-    for (size_t i = 0; i < 2000; i++)
-        stray = mm_malloc(48);
-    for (size_t i = 0; i < 1000; i++)
-        slot = mm_malloc(32);
+    stray = slot_in_a_full_slab(48);
+    slot = slot_in_a_full_slab(32);
     for (size_t i = 0; i < 6; i++)
         blocks[i] = memset(extend_heap(2048), 0, 2048 - OVERHEAD);
-    mm_free(first_slot(slab_of(slot)) + (size_t)3 * 32);
-    mm_free(first_slot(slab_of(stray)) + (size_t)3 * 48);
+    mm_free(slot + (size_t)3 * 32);
+    mm_free(stray + (size_t)3 * 48);
     core_free(hole = blocks[1]);
     core_free(other_hole = blocks[3]);
     used = blocks[2];
     review_stacks(true);
-    stray = first_slot(slab_of(stray));
     break_slab(slab_of(stray), slot_class(48));
     widen_bins();
     sort_inbox(next_node(inbox()));
@@ -49,7 +56,7 @@ static void break_stacks(void)
 
 static void break_slab_records(void)
 {
-    BREAK(true, page_map[page_of(first_slot(slab_of(slot)))] += ALIGNMENT, "slab");
+    BREAK(true, page_map[page_of(slot)] += ALIGNMENT, "slab");
     BREAK(true, page_map[0] = 1, "in no slab");
     BREAK(true, slab_of(slot)->lent++, "do not add up");
     BREAK(true, slab_of(slot)->spare += 4, "outside its slab");
