@@ -12,11 +12,22 @@ reaches() {
     run 0 "$T/$1" --json --no-timing -t "$OFFICIAL/traces/$2"
     is_true "$(field util) >= $3"
 }
-check "default utilization on the classic traces" reaches default classic 0.92
+check "default utilization on the classic traces" reaches default classic 0.94
 check "tuned utilization on the classic traces" reaches tuned classic 0.978
 check "tuned utilization on the 2016 traces" reaches tuned16 2016 0.79
 for folder in 2013 headerless; do
     check "the $folder traces pass" run 0 "$T/default" --no-timing -t "$OFFICIAL/traces/$folder"
+done
+
+has_no_cliff() {
+    run 0 "$T/segregated" --json --no-timing -f "$1"
+    reference=$(field util)
+    run 0 "$T/default" --json --no-timing -f "$1"
+    is_true "$(field util) >= $reference - 0.25"
+}
+build segregated LIST=segregated FIT=best || exit 1
+for trace in "$OFFICIAL"/inputs/cliffs/*.rep; do
+    [ ! -f "$trace" ] || check "the default is within 25 points of segregated best fit: ${trace##*/}" has_no_cliff "$trace"
 done
 
 reproduces() {

@@ -112,6 +112,12 @@ static void expect_split(size_t smallest_block)
         mm_free(block);
         block = mm_malloc(whole - rest);
         EXPECT(mm_usable_size(block) == (splits ? whole - rest : whole));
+        if (is_tight && rest > 0) { /* Likewise when realloc shrinks a block. */
+            start_over((struct heap_rules){0});
+            const size_t least = mm_usable_size(mm_malloc(1));
+            block = mm_realloc(mm_malloc(least + rest), least);
+            EXPECT(mm_usable_size(block) == (splits ? least : least + rest));
+        }
     }
 }
 

@@ -53,6 +53,59 @@ static void test_skipping(uint64_t seed)
     EXPECT(blocks_examined < examined * 3 / 4 && mm_checkheap(__LINE__));
 }
 
+static uint64_t cost_of_search(size_t size)
+{
+    const uint64_t before = blocks_examined;
+    find_fit(size);
+    return blocks_examined - before;
+}
+
+/* The stretch widens over new slivers, and gives way once other searches have used up its credit.
+ */
+static void test_stretch_adapts(void)
+{
+    char *blocks[100];
+    start_over((struct heap_rules){0});
+    for (size_t i = 0; i < 100; i++) {
+        blocks[i] = extend_heap(i == 40 ? 4096 : 64);
+        EXPECT(extend_heap(64));
+    }
+    for (size_t i = 0; i < 90; i++)
+        mm_free(blocks[i]);
+    EXPECT(cost_of_search(8192) == 90);
+    EXPECT(cost_of_search(8192) == 0);
+    for (size_t i = 90; i < 100; i++)
+        mm_free(blocks[i]);
+    EXPECT(cost_of_search(8192) == 10);
+    EXPECT(cost_of_search(8192) == 0);
+    EXPECT(cost_of_search(128) == 60);
+    EXPECT(cost_of_search(128) == 60);
+    EXPECT(cost_of_search(128) == 1);
+}
+
+/* Small blocks made in turn with large ones do not keep the large ones' holes apart. */
+static void test_kinds_gather(void)
+{
+    enum { PAIRS = 2000, SMALL = 100, LARGE = 900 };
+    void *large[PAIRS];
+    start_over((struct heap_rules){0});
+    for (size_t i = 0; i < PAIRS; i++)
+        EXPECT(mm_malloc(SMALL) && (large[i] = mm_malloc(LARGE)));
+    const size_t full = mem_heapsize();
+    for (size_t i = 0; i < PAIRS; i++)
+        mm_free(large[i]);
+    for (size_t i = 0; i < PAIRS / 2; i++)
+        EXPECT(mm_malloc(SMALL + LARGE));
+    EXPECT(mem_heapsize() == full);
+}
+
+/* A block that the hole above is too small for takes the hole below as well. */
+static void test_realloc_slides_down(void)
+{
+    build_heap();
+    EXPECT(mm_realloc(used, 5000) == hole && mm_checkheap(__LINE__));
+}
+
 static void break_stretch(void)
 {
     BREAK(true, skip_from = skip_to = used, "stretch");
@@ -69,7 +122,12 @@ void test_build(void)
         break_stretch();
         for (uint64_t seed = 1; seed <= 3; seed++)
             test_skipping(seed);
+        test_stretch_adapts();
         test_copy_to_grow();
     }
+    if (TIGHT && !IMPLICIT) /* An implicit list would take too long. */
+        test_kinds_gather();
+    if (TIGHT)
+        test_realloc_slides_down();
     print_observed_policy();
 }
