@@ -593,9 +593,11 @@ HOT char *search_bins(size_t size)
  * that a search has passed, and its largest size. A request for more jumps over it, and ends at the
  * very hole that a plain search would. New holes join at the head, never inside the stretch.
  *
- * A stretch is worth the walk that it took to learn. That is its credit, which later walks use up;
- * only then is it given up for a new one. Until then it widens whenever that keeps its bound.
+ * A stretch starts with a credit of a few times the walk that found it. Later walks use that up,
+ * and only then is it given up for a new one. Until then it widens whenever that keeps its bound.
  */
+enum { CREDIT_WALKS = 4 };
+
 HOT char *first_fit_skipping(size_t size)
 {
     char *const end = sentinel_of(0), *const head = next_node(end), *hole = head;
@@ -621,7 +623,7 @@ HOT char *first_fit_skipping(size_t size)
         skip_to = hole;
         skip_bound = largest;
     }
-    skip_credit = walked > skip_credit ? walked : skip_credit - walked;
+    skip_credit = walked > skip_credit ? CREDIT_WALKS * walked : skip_credit - walked;
     return hole == end ? NULL : hole;
 }
 
@@ -636,6 +638,7 @@ HOT char *first_fit_skipping(size_t size)
 
 enum {
     MEMORY = 8,       /* typical_size follows about this many requests. */
+    NOT_LARGE = 256,  /* Whatever is typical, blocks up to this size leave no large holes. */
     GAP_SHARE = 32,   /* The gap below a small block is at most this fraction of the heap... */
     GAP_BLOCKS = 256, /* ...and at most this many times the block. */
 };
@@ -685,9 +688,10 @@ HOT char *allocate_by_kind(char *hole, size_t size)
         return allocate(hole, size);
     const size_t rest = free_size(hole) - size;
     const size_t above = size_of(hole + size + rest);
-    const bool is_alike = is_small ? above < typical_size
-                                   : size > typical_size && above > size / 2 && above / 2 < size;
-    return is_alike ? place(hole, rest, size) : place(hole, 0, size);
+    const bool is_large = size > max(typical_size, NOT_LARGE);
+    if (is_small ? above < typical_size : is_large && above > size / 2 && above / 2 < size)
+        return place(hole, rest, size);
+    return place(hole, 0, size);
 }
 
 /* ==== Realloc without copying ================================================================= */

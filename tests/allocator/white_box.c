@@ -78,7 +78,8 @@ static void test_stretch_adapts(void)
         mm_free(blocks[i]);
     EXPECT(cost_of_search(8192) == 10);
     EXPECT(cost_of_search(8192) == 0);
-    EXPECT(cost_of_search(128) == 60);
+    for (size_t credit = CREDIT_WALKS * 90 - 10; credit >= 60; credit -= 60)
+        EXPECT(cost_of_search(128) == 60);
     EXPECT(cost_of_search(128) == 60);
     EXPECT(cost_of_search(128) == 1);
 }
