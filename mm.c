@@ -879,11 +879,12 @@ static bool check_blocks(struct census *census)
         prev_is_free = !is_used(block);
         census->count += prev_is_free;
         census->address_sum += prev_is_free ? offset_of(block) : 0;
-        census->has_rover |= block == rover && (IMPLICIT || prev_is_free);
+        census->has_rover |= NEXT_FIT && block == rover && (IMPLICIT || prev_is_free);
     }
     return holds(is_prev_free(heap_end) == prev_is_free, "a PREV_FREE flag is wrong", heap_end) &&
            holds(!TIGHT || !prev_is_free, "a free block was left at the top", heap_end) &&
-           holds(!NEXT_FIT || census->has_rover || is_sentinel(rover), "the rover is lost", rover);
+           (!NEXT_FIT ||
+            holds(census->has_rover || is_sentinel(rover), "the rover is lost", rover));
 }
 
 /* A ring whose every link is returned cannot loop without passing its sentinel. */
