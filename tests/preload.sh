@@ -16,6 +16,24 @@ preloaded() {
 }
 check "libmm.so: the whole family, threads and fork" preloaded
 
+$CC -std=gnu11 -D_GNU_SOURCE -O0 -fno-builtin tests/tuned/limits.c -o "$T/limits" || exit 1
+
+# within LIMIT TEST: runs one of the tests in limits.c under `ulimit LIMIT`.
+within() {
+    ulimit $1
+    run 0 env LD_PRELOAD="$T/libmm.so" "$T/limits" "$2"
+}
+
+is_roomy() {
+    [ "$(getconf LONG_BIT)" = 64 ] || give_up "this needs 64 bits"
+    [ "$(cat /proc/sys/vm/overcommit_memory)" != 2 ] || give_up "this system does not overcommit"
+    within '-c 0' "$1"
+}
+check "libmm.so: a heap past 4 GiB" is_roomy large
+check "libmm.so: calloc zeroes used memory, and leaves fresh memory alone" is_roomy calloc
+check "libmm.so: ENOMEM under ulimit -d" within '-d 1500000' exhaust
+check "libmm.so: ENOMEM under ulimit -v" within '-v 1500000' exhaust
+
 same_output() {
     sh -c "$1" >"$T/usual" && LD_PRELOAD="$T/libmm.so" sh -c "$1" >"$T/ours" &&
         [ -s "$T/usual" ] && cmp "$T/usual" "$T/ours"

@@ -1,12 +1,14 @@
 /*
- * Measures one allocator on one trace for `make bench`, in a process of its own so that a peer can
- * be preloaded. Usage: worker ALLOCATOR TRACE SECONDS space|time
+ * Measures one allocator on one trace for `make bench` and `make cliffs`, in a process of its own
+ * so that a peer can be preloaded. Usage: worker ALLOCATOR TRACE space|time
  *
- * ALLOCATOR is mm, loop, libc, jemalloc, or the prefix of a preloaded peer's malloc, such as tc_ or
- * mi_. It prints the fastest replay in seconds. With `space` it adds the size of the heap (mm only)
- * and the bytes made resident; these are otherwise 0.
+ * ALLOCATOR is mm, loop, libc, or a preloaded library as LIBRARY[:PREFIX], where PREFIX comes
+ * before the names of its malloc, free and realloc. It prints the fastest replay in seconds, then
+ * the utilization, the bytes made resident and the heap's size. Those three need `space`, and only
+ * mm has a utilization and a heap; they are otherwise 0.
  */
 #include <dlfcn.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -15,11 +17,15 @@
 #include <sys/prctl.h>
 #endif
 
+#include "driver/run/score.h"
 #include "driver/run/terms.h"
 #include "driver/support/kit.h"
 #include "driver/support/process.h"
-#include "driver/support/text.h"
 #include "memlib.h"
+
+enum { HEAP_LIMIT = 2000 << 20 }; /* Peers have none, so ours is as large as 32 bits allow. */
+
+static const double MOST_SECONDS = 0.04, SECONDS_AN_OP = 4e-6; /* to look for a faster replay */
 
 /* ---- The bare loop: an allocator that does nothing ---- */
 
@@ -41,26 +47,33 @@ static void *resize_nothing(void *payload, size_t size)
     return give_nothing(size);
 }
 
-static void *find_function(const char *prefix, const char *name)
+/* A library that does not define a name would otherwise pass off libc's function as its own. */
+static void *find_function(const char *peer, const char *name)
 {
-    char *const symbol = kit_format("%s%s", prefix, name);
-    void *const function = dlsym(RTLD_DEFAULT, symbol);
-    if (!function)
-        kit_fatal("%s is not loaded", symbol);
+    const int length = (int)strcspn(peer, ":");
+    char *const library = kit_format("%.*s", length, peer);
+    char *const symbol = kit_format("%s%s", peer + length + (peer[length] == ':'), name);
+    void *const handle = dlopen(library, RTLD_NOW | RTLD_NOLOAD);
+    void *const function = handle ? dlsym(handle, symbol) : NULL;
+    Dl_info home, libc_home;
+    if (!function || !dladdr(function, &home) ||
+        !dladdr(dlsym(RTLD_DEFAULT, "fopen"), &libc_home) || home.dli_fbase == libc_home.dli_fbase)
+        kit_fatal("%s is not loaded, or has no %s of its own", library, symbol);
+    free(library);
     free(symbol);
     return function;
 }
 
 static struct subject choose_subject(const char *name)
 {
-    struct subject subject = strcmp(name, "mm") == 0 ? subject_mm : *subject_libc();
+    if (strcmp(name, "mm") == 0)
+        return subject_mm;
+    struct subject subject = *subject_libc();
     if (strcmp(name, "loop") == 0) {
         subject.allocate = give_nothing;
         subject.release = take_nothing;
         subject.resize = resize_nothing;
-    } else if (strcmp(name, "jemalloc") == 0) {
-        find_function("", "mallctl"); /* It has no prefix, and simply replaces malloc. */
-    } else if (text_ends_with(name, "_")) {
+    } else if (strcmp(name, "libc") != 0) {
         *(void **)&subject.allocate = find_function(name, "malloc");
         *(void **)&subject.release = find_function(name, "free");
         *(void **)&subject.resize = find_function(name, "realloc");
@@ -136,17 +149,19 @@ static struct result run_or_exit(enum trial_kind kind, const struct replay_plan 
 
 int main(int argc, char *argv[])
 {
-    if (argc != 5)
+    if (argc != 4)
         kit_fatal("Run this through make bench");
     const struct subject subject = choose_subject(argv[1]);
     const struct trace trace = trace_read(argv[2]);
-    struct replay_plan plan = terms_plan(&(struct options){.subject = &subject}, &trace);
-    plan.seconds = text_to_number("SECONDS", argv[3], 0, 60);
+    const struct options options = {.subject = &subject, .heap_limit = HEAP_LIMIT};
+    struct replay_plan plan = terms_plan(&options, &trace);
+    plan.seconds = fmin(MOST_SECONDS, (double)trace.count * SECONDS_AN_OP);
     plan.stop_after_first_run = true;
-    const bool wants_space = strcmp(argv[4], "space") == 0 && strcmp(argv[1], "loop") != 0;
+    const bool wants_space = strcmp(argv[3], "space") == 0 && strcmp(argv[1], "loop") != 0;
     if (wants_space && strcmp(argv[1], "mm") == 0)
         plan.heap_size = run_or_exit(TRIAL_CHECKED, &plan).heap_size;
     const size_t resident = wants_space ? measure_memory(&plan) : 0;
-    printf("%g %zu %zu\n", run_or_exit(TRIAL_TIMED, &plan).secs, plan.heap_size, resident);
+    const double util = score_util(&(struct result){.trace = &trace, .heap_size = plan.heap_size});
+    printf("%g %g %zu %zu\n", run_or_exit(TRIAL_TIMED, &plan).secs, util, resident, plan.heap_size);
     return 0;
 }

@@ -1,4 +1,4 @@
-/* libmm.so: the tuned mm.c as a replacement for malloc, through LD_PRELOAD. Linux only. */
+/* libmm.so: the tuned allocator as a replacement for malloc, through LD_PRELOAD. Linux only. */
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -7,19 +7,29 @@
 #include <sys/resource.h>
 
 #define ALIGNMENT 16
+#define LINKS pointer
 #include "tuned/tuned.c" /* one unit, so that its fast paths inline */
 
 #define EXPORT __attribute__((visibility("default")))
 
-/* ---- The heap: one reservation, whose pages cost nothing until they are touched ---- */
+/* ---- The heap: one reservation, made writable as it grows, which is what `ulimit -d` counts ----
+ */
+
+enum { OPENING_STEP = 256 << 10 };
 
 static char *reservation;
-static size_t reserved, granted;
+static size_t reserved, writable, granted;
+static bool has_heap;
 
 void *mem_sbrk(intptr_t increment)
 {
     if ((size_t)increment > reserved - granted)
         return (void *)-1;
+    const size_t needed = round_up(granted + (size_t)increment, OPENING_STEP);
+    if (needed > writable &&
+        mprotect(reservation + writable, needed - writable, PROT_READ | PROT_WRITE) != 0)
+        return (void *)-1;
+    writable = needed;
     granted += (size_t)increment;
     return reservation + granted - increment;
 }
@@ -34,16 +44,38 @@ void *mem_heap_hi(void)
     return reservation + granted - 1;
 }
 
-/* Takes all that mm.c can reach, but leaves half of any `ulimit -v` for stacks and libraries. */
+/* Takes up to 1 TiB of addresses, but leaves half of any `ulimit -v` for stacks and libraries. */
 static void reserve(void)
 {
     struct rlimit limit;
     getrlimit(RLIMIT_AS, &limit);
-    reserved = min(HEAP_REACH, (size_t)(limit.rlim_cur / 2));
-    reservation = mmap(NULL, reserved, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (reservation == MAP_FAILED || mm_init() < 0)
-        abort();
+    const size_t most = sizeof(size_t) > 4 ? (size_t)(1ULL << 40) : HEAP_REACH;
+    for (size_t size = min(most, (size_t)(limit.rlim_cur / 2)); size > OPENING_STEP; size /= 2) {
+        size -= size % OPENING_STEP;
+        void *const start = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (start != MAP_FAILED) {
+            reservation = start;
+            reserved = size;
+            return;
+        }
+    }
+}
+
+APART bool open_heap(void)
+{
+    if (!reservation)
+        reserve();
+    return has_heap = mm_init() == 0;
+}
+
+/* A huge request grows the heap in steps. One that fails must not use up the program's limit. */
+APART void give_back_spare_room(void)
+{
+    const size_t kept = round_up(offset_of(heap_end), OPENING_STEP);
+    if (kept < writable && mprotect(reservation + kept, writable - kept, PROT_NONE) == 0) {
+        writable = granted = kept;
+        heap_brk = reservation + kept;
+    }
 }
 
 /* ---- One lock, which a program with one thread never takes ---- */
@@ -58,8 +90,6 @@ static void enter(void)
         pthread_mutex_lock(&lock);
         locked = true;
     }
-    if (!reservation)
-        reserve();
 }
 
 static void leave(void)
@@ -72,6 +102,8 @@ static void leave(void)
 
 static void *leave_with(void *payload)
 {
+    if (!payload && has_heap)
+        give_back_spare_room();
     leave();
     if (!payload)
         errno = ENOMEM;
@@ -89,11 +121,18 @@ __attribute__((constructor)) static void guard_forks(void)
 
 /* ---- The malloc family ---- */
 
-static void *allocate_for(size_t alignment, size_t size)
+HOT void *allocate_locked(size_t alignment, size_t size)
+{
+    if (!has_heap && !open_heap())
+        return NULL;
+    size += size == 0;
+    return alignment <= ALIGNMENT ? mm_malloc(size) : mm_memalign(alignment, size);
+}
+
+HOT void *allocate_for(size_t alignment, size_t size)
 {
     enter();
-    size += size == 0;
-    return leave_with(alignment <= ALIGNMENT ? mm_malloc(size) : mm_memalign(alignment, size));
+    return leave_with(allocate_locked(alignment, size));
 }
 
 static bool is_power_of_two(size_t value)
@@ -118,12 +157,35 @@ static size_t product_or_too_much(size_t count, size_t size)
     return size > 0 && count > SIZE_MAX / size ? SIZE_MAX : count * size;
 }
 
+enum {
+    FEWEST_DISCARDED =
+        64 << 10,            /* Less than this is quicker to fill than to ask the system about. */
+    ALWAYS_FRESH = 32 << 20, /* A block this large gets fresh pages, wherever it lies. */
+};
+
+/* Zeroes a block. Whole pages from `fresh` on are discarded, so they cost nothing until used. */
+static void zero(char *block, size_t size, uintptr_t fresh)
+{
+    const uintptr_t start = (uintptr_t)block, page = (uintptr_t)getpagesize();
+    const uintptr_t from = round_up(max(start, fresh), page), to = (start + size) & -page;
+    if (from + FEWEST_DISCARDED > to || madvise((void *)from, to - from, MADV_DONTNEED) != 0) {
+        memset(block, 0, size);
+        return;
+    }
+    memset(block, 0, from - start);
+    memset((void *)to, 0, start + size - to);
+}
+
 /* It does not use mm_calloc, so that the zeroing happens outside the lock. */
 EXPORT void *calloc(size_t count, size_t size)
 {
     const size_t total = product_or_too_much(count, size);
-    void *const payload = allocate_for(ALIGNMENT, total);
-    return payload ? memset(payload, 0, total) : NULL;
+    enter();
+    const uintptr_t fresh = total < ALWAYS_FRESH ? (uintptr_t)heap_brk : 0;
+    char *const payload = leave_with(allocate_locked(ALIGNMENT, total));
+    if (payload)
+        zero(payload, total, fresh);
+    return payload;
 }
 
 static void *reallocate(void *payload, size_t size)
