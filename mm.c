@@ -521,7 +521,10 @@ static void open_lists(void)
 {
     for (size_t bin = 0; !IMPLICIT && bin < BIN_COUNT; bin++)
         join(sentinel_of(bin), sentinel_of(bin));
-    rover = skip_from = skip_to = sentinel_of(0);
+    if (NEXT_FIT)
+        rover = sentinel_of(0);
+    if (SKIPS)
+        skip_from = skip_to = sentinel_of(0);
     filled_bins = skip_bound = skip_credit = 0;
 }
 

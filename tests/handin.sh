@@ -70,7 +70,9 @@ check "classic, at 32 bits" compiles_optimised -m32
 check "classic, tuned, at 32 bits" compiles_optimised -m32 POLICY=tuned
 
 keeps_the_2016_rules() {
-    needs nm
+    CC=$1
+    shift
+    needs nm "${CC%% *}"
     [ "$(uname)" != Darwin ] || give_up "nm has no sizes on macOS"
     hand_in 2016 "$@"
     lacks "$T/2016/mm.c" '^[[:space:]]*#[[:space:]]*define[[:space:]]+[A-Za-z_0-9]+\('
@@ -82,8 +84,9 @@ keeps_the_2016_rules() {
     link_driver -DEDITION=2016 -DEMULATED "$T/mm.o"
     "$T/driver" 38654705664 || exit # 36 GiB, in one call
 }
-check "2016: the written rules" keeps_the_2016_rules
-check "2016: the written rules, tuned" keeps_the_2016_rules POLICY=tuned
+check "2016: the written rules" keeps_the_2016_rules "$CC"
+check "2016: the written rules, tuned" keeps_the_2016_rules "$CC" POLICY=tuned
+check "2016: the written rules, tuned, by clang, which keeps more globals" keeps_the_2016_rules clang POLICY=tuned
 
 runs_in_the_kit() {
     hand_in 2016 FIT=good

@@ -10,6 +10,7 @@ if [ "$FULL" ]; then every_policy 1; else sample 2 1; fi | while read -r policy;
 done
 
 check "mm_init resets every variable" resets_all_state mm.c
+check "mm_init resets the other policies' variables" resets_all_state mm.c LIST=segregated FIT=next
 
 placements_of() {
     $toolchain $(sh scripts/policy.sh "$@") tests/allocator/white_box.c "$T"/*.o -o "$T/tests"

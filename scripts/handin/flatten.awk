@@ -97,5 +97,6 @@ END {
     }
     print_guard()
     copy(source)
-    paste("tail-" edition ".inc")
+    if (edition != "classic")
+        paste("tail-" edition ".inc")
 }

@@ -69,8 +69,8 @@ resets_all_state() {
     needs nm
     source=$1
     shift
-    set -- $CC -O0 -std=gnu11 -D_GNU_SOURCE -I. $(sh scripts/policy.sh "$@")
-    "$@" -c "$source" -o "$T/state"
+    set -- $CC -std=gnu11 -D_GNU_SOURCE -DMM_COUNT_SEARCHES=1 -I. $(sh scripts/policy.sh "$@")
+    "$@" -O1 -c "$source" -o "$T/state" # Optimising drops those that this policy never uses.
     variables=$(nm "$T/state" | awk -v os="$(uname)" '$2 ~ /^[bd]$/ {
         if (os == "Darwin") sub(/^_/, "", $3)
         if ($3 !~ /^ltmp/) printf "VARIABLE(%s)", $3
