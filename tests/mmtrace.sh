@@ -25,43 +25,211 @@ adds_to_stdout() {
 }
 check "an output file that is stdout is added to, not replaced" adds_to_stdout
 
+refuses() {
+    victim=$1 reason=$2
+    shift 2
+    cp "$victim" "$T/before"
+    run 2 "$@"
+    complains "$reason"
+    cmp "$victim" "$T/before"
+    [ ! -e "$T/ran" ] || fail "the command ran"
+}
+cp mm.c "$T/mm.c"
+check "generate does not overwrite a source file" \
+    refuses "$T/mm.c" 'not an earlier' ./mmtrace generate churn -o "$T/mm.c"
+
 if [ "$(uname)" != Linux ]; then
     skip "recording needs Linux"
     exit 0
 fi
 
-$CC -std=gnu11 -D_GNU_SOURCE -O0 -fno-builtin -pthread tests/fixtures/workload.c -o "$T/workload" || exit 1
+for fixture in workload launcher; do
+    $CC -std=gnu11 -D_GNU_SOURCE -O0 -fno-builtin -pthread tests/fixtures/$fixture.c -o "$T/$fixture" || exit 1
+done
+
+# record STATUS COMMAND...
+record() {
+    record_status=$1
+    shift
+    rm -f "$T/recorded.rep"
+    run "$record_status" ./mmtrace record -o "$T/recorded.rep" -- "$@"
+}
+
+ops_recorded() { sed -n '3{p;q;}' "$T/recorded.rep"; }
+
+# ---- One process ----
 
 records() {
-    run "$1" ./mmtrace record -o "$T/recorded.rep" -- "$T/workload" "$2"
-    for size in 1001 1002 1004 1024 1005 1006 1007; do
-        has "$T/recorded.rep" "^a [0-9]+ $size\$"
+    record "$1" "$T/workload" "$2"
+    for size in 1001 1002 1004 1024 1005 1006; do
+        [ "$(grep -c "^a [0-9]* $size\$" "$T/recorded.rep")" = 1 ] || fail "$size is not there once"
     done
     has "$T/recorded.rep" '^r [0-9]+ 1003$'
-    ! grep -q 77777 "$T/recorded.rep" || fail "a child's call was recorded"
+    lacks "$T/recorded.rep" 77777
     run 0 ./mdriver --json -c "$T/recorded.rep"
-    [ "$(field ops)" -ge "$3" ] && suits_original_driver "$T/recorded.rep"
+    is_true "$(field ops) >= $3"
+    suits_original_driver "$T/recorded.rep"
 }
-check "records the whole family" records 3 plain 20
-check "records threads, and no child" records 3 threads 119000
-check "records a program that is killed" records 137 killed 20
+check "records the whole family" records 3 plain 18
+check "records threads, apart from their children" records 3 threads 119000
+check "records a program that is killed" records 137 killed 18
 
-record_is_transparent() {
-    echo in >"$T/input"
-    run 5 ./mmtrace record -o "$T/capped.rep" --max-ops 7 -- sh -c 'cat; echo err >&2; exit 5' <"$T/input"
-    [ "$(cat "$T/out" "$T/err")" = "$(printf 'in\nerr')" ] && [ "$(sed -n 3p "$T/capped.rep")" = 7 ]
+# 60,000 ops go round a process's ring seven times.
+job="$T/workload turns 20000 50"
+./mmtrace record -o "$T/job.rep" -- $job 2>/dev/null
+
+is_exact() {
+    awk '$1 == "r" && $3 != 2 + turn++ % 199 { bad = 1 } NR > 4 { live += ($1 == "a") - ($1 == "f") }
+        END { exit bad || live || turn != 20000 || NR != 60006 }' "$T/job.rep"
 }
-check "recording leaves input, output and status alone, and --max-ops caps it" record_is_transparent
+check "records every op once, in order" is_exact
+
+is_transparent() {
+    echo in >"$T/input"
+    record 5 sh -c 'cat; echo err >&2; ls /proc/self/fd; exit 5' <"$T/input"
+    { echo in; ls /proc/self/fd; } | cmp - "$T/out"
+    [ "$(grep -v '^mmtrace: ' "$T/err")" = err ]
+}
+check "input, output, descriptors and status stay the program's own" is_transparent
+
+caps() {
+    run 3 ./mmtrace record -o "$T/capped.rep" --max-ops 7 -- sh -c "ls >/dev/null; $job"
+    complains 'recorded 7 ops of .*workload' 'made 60,002 ops, and the trace stops at --max-ops'
+    [ "$(sed 1,4d "$T/capped.rep")" = "$(sed -n 5,11p "$T/job.rep")" ]
+}
+check "--max-ops cuts the trace, and does not change who is busiest" caps
+
+# ---- A tree of processes ----
+
+follows() {
+    record 3 "$@"
+    cmp "$T/recorded.rep" "$T/job.rep"
+    complains '^mmtrace: recorded 60,002 ops of process [0-9]+, `.*workload'
+    lacks "$T/err" 'could not follow'
+}
+printf '#!/bin/sh\nls | cat >/dev/null; "$@"; status=$?; ls >/dev/null; exit $status\n' >"$T/script"
+chmod +x "$T/script"
+check "follows sh -c" follows sh -c "$job; exit \$?"
+check "follows env -i and a script" follows env -i "$T/script" env -i $job
+check "follows past another LD_PRELOAD" follows env LD_PRELOAD= $job
+check "keeps the busiest of several at once" follows sh -c \
+    "for turns in 19999 15000 1; do $T/workload turns \$turns 50 & done; $job; wait; exit 3"
+for call in execve execv execvp execvpe execl execle execlp fexecve posix_spawn posix_spawnp system popen; do
+    check "follows $call with no environment" follows "$T/launcher" $call $job
+done
+
+follows_fork() {
+    record 3 "$T/launcher" "$1"
+    [ "$(grep -c '^a [0-9]* 222$' "$T/recorded.rep") $(ops_recorded)" = '3000 6000' ]
+    lacks "$T/err" 'could not follow'
+}
+check "follows a fork with no exec, and not its frees of its parent's blocks" follows_fork fork
+check "follows a fork that libc does not see" follows_fork clone
+
+reuses_rings() {
+    follows sh -c "for i in \$(seq 600); do $T/workload turns 1 1; done; $job"
+}
+check "follows more processes than there are rings" reuses_rings
+
+names_gap() {
+    needs_toolchain "$1"
+    record 3 sh -c "$T/probe; $T/launcher posix_spawn $T/probe; $job"
+    cmp "$T/recorded.rep" "$T/job.rep"
+    [ "$(grep -c 'could not follow' "$T/err")" = 1 ]
+    complains 'could not follow `.*probe`'
+    record 0 "$T/launcher" posix_spawn "$T/probe"
+    complains 'could not follow `.*probe`'
+}
+check "names a static program in the tree" names_gap -static
+case $(uname -m):$CC in
+x86_64:*musl*) ;;
+x86_64:*) check "names a 32-bit program in the tree" names_gap -m32 ;;
+esac
+
+# ---- Limits ----
+
+# within BLOCKS TURNS KEPT: a block is 512 bytes.
+within() {
+    rm -f "$T/recorded.rep"
+    run 3 sh -c "ulimit -v 2000000; ulimit -f $1
+        exec ./mmtrace record -o $T/recorded.rep -- $T/workload turns $2 $3"
+}
+
+fits_limits() {
+    within 200000 "$1" "$2"
+    [ "$(ops_recorded)" = $(($1 * 3 + 2)) ]
+}
+check "records a million ops in 2 GB of memory and 100 MB of file" fits_limits 333333 1000
+[ -z "$FULL" ] || check "records six million ops likewise" fits_limits 2000000 2000000
+
+stops_at_file_limit() {
+    within 100 20000 50
+    complains 'stops at the limit on a file'
+    is_true "$(wc -c <"$T/recorded.rep") > 35000"
+    run 0 ./mdriver -c "$T/recorded.rep"
+}
+check "a trace too long for ulimit -f is cut to fit" stops_at_file_limit
+
+stops_at_memory_limit() {
+    rm -f "$T/recorded.rep"
+    run 3 sh -c "ulimit -v 150000; exec ./mmtrace record -o $T/recorded.rep -- $T/workload turns 600000 600000"
+    complains 'made 1,800,002 ops, and the trace stops at the limit on memory'
+    is_true "$(ops_recorded) > 300000"
+}
+check "a trace too long for ulimit -v is cut to fit" stops_at_memory_limit
+
+# ---- Nothing is lost, and nothing is left ----
 
 keeps_old_file() {
-    cp "$T/recorded.rep" "$T/kept.rep"
+    [ "$1" = 127 ] || needs_toolchain -static
+    cp "$T/job.rep" "$T/kept.rep"
     run "$1" ./mmtrace record -o "$T/kept.rep" -- "$2"
     complains "$3"
-    cmp "$T/kept.rep" "$T/recorded.rep"
+    cmp "$T/kept.rep" "$T/job.rep"
 }
 check "a missing command destroys nothing" keeps_old_file 127 no-such-command 'command not found'
-if works $CC -static; then
-    check "a static program destroys nothing" keeps_old_file 2 "$T/probe" 'statically linked'
-else
-    skip "recording a static program: static libc is not installed"
-fi
+check "a static program destroys nothing" keeps_old_file 2 "$T/probe" 'statically linked'
+
+printf '#!/bin/sh\n: >"%s"\n' "$T/ran" >"$T/marker"
+chmod +x "$T/marker"
+spares() { refuses "$1" 'an input' ./mmtrace record -o "$1" -- "$T/marker" "$2"; }
+spares_stdin() { spares "$T/job.rep" - <"$T/job.rep"; }
+check "record does not overwrite the program" spares "$T/marker" -
+check "record does not overwrite an argument" spares "$T/job.rep" "$T/./job.rep"
+check "record does not overwrite an option's value" spares "$T/job.rep" "--trace=$T/job.rep"
+check "record does not overwrite standard input" spares_stdin
+
+# Starts mmtrace as $recorder, on a script that writes a line to $T/ready when it is under way.
+start_recording() {
+    rm -rf "$T/place" "$T/ready"
+    mkdir "$T/place"
+    mkfifo "$T/ready"
+    TMPDIR=$T/place ./mmtrace record -o "$T/place/stopped.rep" -- sh -c "$1" 2>"$T/err" &
+    recorder=$!
+    read -r ready <"$T/ready"
+}
+
+leaves_nothing() {
+    start_recording "$job; sleep 60 & first=\$!
+        sh -c \"trap '' TERM; sleep 60 & echo \$first \\\$\\\$ \\\$! >$T/ready; wait\" & wait"
+    kill -TERM $recorder
+    wait $recorder || [ $? = 143 ]
+    for pid in $ready; do
+        ! kill -KILL "$pid" 2>/dev/null || fail "a process was left running"
+    done
+    [ "$(ls "$T/place")" = stopped.rep ]
+    cmp "$T/place/stopped.rep" "$T/job.rep"
+}
+check "SIGTERM leaves a whole trace, and no descendant or scratch file" leaves_nothing
+
+outlives_recorder() {
+    mkfifo "$T/$1"
+    start_recording "(echo >$T/ready; read go <$T/$1; $job; echo \$? >$T/ready) $2"
+    [ "$1" = ends ] || kill -KILL $recorder
+    wait $recorder || :
+    echo >"$T/$1"
+    [ "$(cat "$T/ready")" = 3 ]
+    [ "$1" = dies ] || complains 'the command left them running'
+}
+check "a program goes on when the recording ends" outlives_recorder ends '& sleep 0.1'
+check "a program goes on when mmtrace is killed" outlives_recorder dies ''

@@ -12,7 +12,7 @@
 struct arguments {
     const char *output;
     struct recipe recipe;
-    uint64_t most_ops;
+    size_t most_ops;
     char **words; /* what is left after the options */
 };
 
@@ -22,7 +22,7 @@ _Noreturn static void exit_with_usage(int status)
     fputs("Usage: mmtrace record -o FILE [--max-ops N] -- COMMAND...\n"
           "       mmtrace generate PATTERN [-o FILE] [--seed N] [--size SIZE] [--blocks BLOCKS] "
           "[--ops N]\n\n"
-          "record runs a dynamically linked program and writes its calls to malloc as a trace.\n"
+          "record runs a command and writes its busiest process's calls to malloc as a trace.\n"
           "generate writes a synthetic trace. Without --size, the seed chooses one. Patterns:\n",
           out);
     generate_list_patterns(out);
@@ -46,7 +46,7 @@ static struct arguments parse(int argc, char *argv[], const char *letters,
         if (option == 'o')
             arguments.output = optarg;
         else if (option == 'm')
-            arguments.most_ops = text_to_size("--max-ops", optarg, 1, TRACE_MAX_OPS);
+            arguments.most_ops = (size_t)text_to_size("--max-ops", optarg, 1, TRACE_MAX_OPS);
         else if (option == 'e')
             arguments.recipe.seed = text_to_size("--seed", optarg, 0, UINT32_MAX);
         else if (option == 's')
@@ -70,7 +70,11 @@ int main(int argc, char *argv[])
         if (!arguments.output || !arguments.words[0])
             kit_fatal(
                 "mmtrace: record needs a file and a command: mmtrace record -o FILE -- COMMAND...");
-        record_command(arguments.words, arguments.output, arguments.most_ops, argv[0]);
+#ifdef __linux__
+        record_command(arguments.words, arguments.output, arguments.most_ops);
+#else
+        kit_fatal("mmtrace: recording needs Linux");
+#endif
     }
     if (strcmp(verb, "generate") != 0)
         exit_with_usage(!strcmp(verb, "-h") || !strcmp(verb, "--help") ? 0 : STATUS_BAD_INPUT);

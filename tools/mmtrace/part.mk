@@ -2,8 +2,12 @@
 TAKES_mmtrace := $(BUILD_SETTINGS)
 TAKES_libmmrecord.so := $(filter-out SANITIZE AR,$(BUILD_SETTINGS))
 
-mmtrace: $(call tool,$(filter-out %/record_hook.c,$(wildcard tools/mmtrace/*.c))) $(if $(LINUX),libmmrecord.so)
-	@$(call link,$@)
+# The hook runs inside the recorded programs. Recording needs Linux.
+HOOK_SOURCES := $(wildcard tools/mmtrace/record_hook*.c)
+MMTRACE_SOURCES := $(filter-out $(if $(LINUX),$(HOOK_SOURCES),tools/mmtrace/record%),$(wildcard tools/mmtrace/*.c))
+
+mmtrace: $(call tool,$(MMTRACE_SOURCES)) $(if $(LINUX),libmmrecord.so)
+	@$(call link,$@) -pthread
 
 libmmrecord.so:
-	@$(CC) $(SHARED) tools/mmtrace/record_hook.c -o $@ $(LDFLAGS) -ldl
+	@$(CC) $(SHARED) $(HOOK_SOURCES) -o $@ $(LDFLAGS) -ldl

@@ -1,189 +1,166 @@
 #include "record.h"
 
-#include "driver/support/kit.h"
-
-#ifndef __linux__
-
-void record_command(char *const command[], const char *path, uint64_t most_ops, const char *program)
-{
-    kit_fatal("mmtrace: recording needs Linux");
-}
-
-#else
-
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "composer.h"
-#include "driver/support/files.h"
-#include "driver/support/output.h"
+#include "driver/support/kit.h"
 #include "driver/support/text.h"
-#include "record_log.h"
+#include "record_collect.h"
+#include "record_run.h"
 
-enum {
-    STATUS_CANNOT_RUN = 126,
-    STATUS_NOT_FOUND = 127,
-    SPARE_EVENTS = 64, /* for those that are not ops, such as a program's start */
-};
+/* The most that our arrays and tables take while they double, and the longest header. */
+enum { BYTES_PER_OP = 64, BYTES_PER_LIVE_BLOCK = 256, HEADER_BYTES = 64, LONGEST_LINE = 24 };
 
-/* ---- Running the program ---- */
-
-/* A name for one of our files that the program can open, though it inherits no descriptor. */
-static char *path_to(int file)
+static uint64_t limit_on(int resource)
 {
-    return kit_format("/proc/%ld/fd/%d", (long)getpid(), file);
+    struct rlimit limit;
+    return getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY ? UINT64_MAX
+                                                                               : limit.rlim_cur;
 }
 
-static char *find_hook(const char *program)
+static uint64_t memory_limit(void)
 {
-    const char *const beside = files_beside_program("libmmrecord.so");
-    const char *const installed = files_beside_program("../lib/libmmrecord.so");
-    char *const path = realpath(access(beside, R_OK) == 0 ? beside : installed, NULL);
-    if (!path)
-        kit_fatal("mmtrace: cannot find %s or %s", beside, installed);
-    /* LD_PRELOAD splits at spaces and colons. */
-    return strpbrk(path, " :") ? path_to(open(path, O_RDONLY | O_CLOEXEC)) : path;
-}
-
-static struct record_log *create_log(uint64_t capacity, char **path)
-{
-    const size_t size = sizeof(struct record_log) + (size_t)capacity * sizeof(struct record_event);
-    const int file = memfd_create("mmtrace", MFD_CLOEXEC); /* Only the pages written cost memory. */
-    struct record_log *const log =
-        file >= 0 && ftruncate(file, (off_t)size) == 0
-            ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
-            : MAP_FAILED;
-    if (log == MAP_FAILED)
-        kit_fatal("mmtrace: cannot make room for the log (try --max-ops): %s", strerror(errno));
-    log->capacity = capacity;
-    *path = path_to(file);
-    return log;
-}
-
-_Noreturn static void become(char *const command[], const char *hook, const char *log_path,
-                             int *exec_error)
-{
-    const char *const others = getenv("LD_PRELOAD");
-    setenv("LD_PRELOAD", others ? kit_format("%s:%s", hook, others) : hook, 1);
-    setenv(RECORD_LOG_VARIABLE, log_path, 1);
-    setenv(RECORD_PID_VARIABLE, kit_format("%ld", (long)getpid()), 1);
-    execvp(command[0], command);
-    *exec_error = errno;
-    _exit(STATUS_NOT_FOUND);
-}
-
-static pid_t recorded;
-
-/* The terminal signals the program too. A signal from a process reached only us. */
-static void pass_on(int signal_number, siginfo_t *info, void *context)
-{
-    (void)context;
-    if (info->si_code != SI_KERNEL && recorded > 0)
-        kill(recorded, signal_number);
-}
-
-/* Returns the program's wait status. We outlive any signal that ends it, to write the trace. */
-static int run(char *const command[], const char *hook, const char *log_path)
-{
-    static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGALRM};
-    int *const exec_error = kit_alloc_shared(sizeof *exec_error);
-    void (*const inherited)(int) = signal(SIGCHLD, SIG_DFL); /* If ignored, there is no status. */
-    recorded = fork();
-    if (recorded < 0)
-        kit_fatal("mmtrace: cannot start %s: %s", command[0], strerror(errno));
-    if (recorded == 0) {
-        signal(SIGCHLD, inherited);
-        become(command, hook, log_path, exec_error);
-    }
-    const struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
-    for (size_t i = 0; i < KIT_COUNT(signals); i++)
-        sigaction(signals[i], &action, NULL);
-    int status = 0;
-    waitpid(recorded, &status, 0);
-    recorded = 0;
-    if (*exec_error) {
-        fprintf(stderr, "mmtrace: cannot run %s: %s\n", command[0],
-                *exec_error == ENOENT ? "command not found" : strerror(*exec_error));
-        exit(*exec_error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
-    }
-    return status;
-}
-
-_Noreturn static void end_as(int status)
-{
-    if (WIFSIGNALED(status)) {
-        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-        signal(WTERMSIG(status), SIG_DFL);
-        raise(WTERMSIG(status));
-    }
-    exit(WEXITSTATUS(status));
+    const uint64_t limit = limit_on(RLIMIT_AS) < SIZE_MAX / 2 ? limit_on(RLIMIT_AS) : SIZE_MAX / 2;
+    return limit > 2 * sizeof(struct record_log) ? limit - sizeof(struct record_log) : limit / 4;
 }
 
 /* ---- From addresses to ids ---- */
 
-static uint32_t take_handle(struct idmap *handles, uint64_t address)
+/* Returns the block's handle, or 0 if the event is no op. */
+static uint32_t add_event(struct composer *out, struct idmap *handles, struct record_event event)
 {
-    uint32_t *const entry = idmap_at(handles, address);
-    const uint32_t handle = *entry;
-    *entry = 0;
-    return handle;
-}
-
-static void add_event(struct composer *out, struct idmap *handles, struct record_event event)
-{
-    if (!event.before && !event.after) { /* An exec took the old program's heap with it. */
-        composer_free_all(out);
-        idmap_free(handles);
-        return;
+    const uint64_t before = (uint64_t)event.before_high << 32 | event.before_low;
+    const uint64_t after = (uint64_t)event.after_high << 32 | event.after_low;
+    uint32_t handle = 0; /* It stays 0 for a block from before a fork. */
+    if (before) {
+        uint32_t *const entry = idmap_at(handles, before);
+        handle = *entry;
+        *entry = 0;
     }
-    uint32_t handle = take_handle(handles, event.before); /* 0 if we never saw it allocated */
-    if (!event.after) {
+    if (!after) {
         if (handle)
             composer_free(out, handle);
-        return;
+        return handle;
     }
     if (handle)
         composer_resize(out, handle, event.size);
     else
         handle = composer_alloc(out, event.size);
-    *idmap_at(handles, event.after) = handle;
+    return *idmap_at(handles, after) = handle;
 }
 
-void record_command(char *const command[], const char *path, uint64_t most_ops, const char *program)
+/* What a number and the blank or newline after it take in the file. */
+static unsigned width_of(uint64_t number)
 {
-    char *log_path;
+    unsigned width = 2;
+    for (; number >= 10; number /= 10)
+        width++;
+    return width;
+}
+
+/* Returns why the trace stops short of the recording, or NULL if it does not. */
+static const char *compose(struct composer *out, const struct recording *recording, size_t most_ops)
+{
+    const uint64_t most_memory = memory_limit(), most_bytes = limit_on(RLIMIT_FSIZE);
+    const char *reason = NULL;
+    struct idmap handles = {0};
+    uint64_t bytes = HEADER_BYTES + LONGEST_LINE;
+    for (size_t i = 0; !reason && (i < recording->count || recording->is_cut); i++) {
+        if (composer_ops(out) == most_ops)
+            reason = most_ops < TRACE_MAX_OPS ? "--max-ops" : "the most that a trace can have";
+        else if (bytes > most_bytes)
+            reason = "the limit on a file's size (ulimit -f)";
+        else if (i == recording->count ||
+                 (uint64_t)i * BYTES_PER_OP + (uint64_t)out->handles * BYTES_PER_LIVE_BLOCK >
+                     most_memory)
+            reason = "the limit on memory (ulimit -v)";
+        else {
+            const struct record_event event = recording->events[i];
+            const uint64_t handle = add_event(out, &handles, event);
+            if (handle && most_bytes < UINT64_MAX) /* An id is less than twice its handle. */
+                bytes += 2 + width_of(2 * handle) + (event.size ? width_of(event.size) : 2);
+        }
+    }
+    idmap_free(&handles);
+    return reason;
+}
+
+/* ---- What we say ---- */
+
+static void report_gaps(const struct collector *collector)
+{
+    for (size_t i = 0; i < collector->unfollowed_count && i < MOST_UNFOLLOWED_NAMES; i++)
+        fprintf(stderr,
+                "mmtrace: could not follow `%s`: it is statically linked, setuid or of another "
+                "word size, or has its own malloc\n",
+                collector->unfollowed[i]);
+    if (collector->unfollowed_count > MOST_UNFOLLOWED_NAMES)
+        fputs("mmtrace: could not follow some other programs either\n", stderr);
+    if (collector->log->ringless)
+        fprintf(stderr,
+                "mmtrace: could not follow %s of the processes: over %d ran at once, or they were "
+                "in a container\n",
+                text_count(collector->log->ringless).text, RECORD_RINGS);
+    if (collector->still_running)
+        fprintf(stderr,
+                "mmtrace: could not follow %s of the processes to the end: the command left them "
+                "running\n",
+                text_count(collector->still_running).text);
+}
+
+static void report(const struct collector *collector, size_t ops, const char *why_cut)
+{
+    const struct recording *const busiest = &collector->busiest;
+    const bool name_is_cut = strlen(busiest->name) >= RECORD_NAME_SIZE - 2;
+    fprintf(stderr, "mmtrace: recorded %s ops of process %ld, `%s%s`\n", text_count(ops).text,
+            (long)busiest->pid, busiest->name, name_is_cut ? "..." : "");
+    if (why_cut)
+        fprintf(stderr, "mmtrace: it made %s ops, and the trace stops at %s\n",
+                text_count(busiest->ops).text, why_cut);
+    if (collector->next_busiest_ops)
+        fprintf(stderr, "mmtrace: it was the busiest process; the next made %s ops\n",
+                text_count(collector->next_busiest_ops).text);
+    report_gaps(collector);
+}
+
+/* ---- The command ---- */
+
+static void protect_inputs(char *const command[])
+{
+    output_protect("/dev/stdin");
+    for (size_t i = strchr(command[0], '/') ? 0 : 1; command[i]; i++) {
+        const char *const equals = strchr(command[i], '='); /* --input=FILE */
+        output_protect(command[i]);
+        if (equals)
+            output_protect(equals + 1);
+    }
+}
+
+void record_command(char *const command[], const char *path, size_t most_ops)
+{
+    void (*const on_child)(int) = signal(SIGCHLD, SIG_DFL);
+    protect_inputs(command);
     output_claim(path, &trace_recorded);
-    const struct record_log *const log = create_log(most_ops + SPARE_EVENTS, &log_path);
-    const int status = run(command, find_hook(program), log_path);
-    if (log->count == 0)
-        kit_fatal("mmtrace: %s cannot be recorded: it is statically linked, setuid, sanitized or "
-                  "of another word size. %s was not written.",
-                  command[0], path);
+    struct collector *const collector =
+        collect_begin(command[0], most_ops, (size_t)(memory_limit() / BYTES_PER_OP));
+    const int status = record_run(command, collector, on_child);
+    signal(SIGPIPE, SIG_IGN); /* A closed stderr must not change the status. */
 
     struct composer out = composer_begin();
-    struct idmap handles = {0};
-    out.most_ops = (size_t)most_ops;
-    for (uint64_t i = 0; i < log->count && composer_ops(&out) < most_ops; i++)
-        add_event(&out, &handles, log->events[i]);
-    if (composer_ops(&out) == 0) {
-        fprintf(stderr, "mmtrace: %s never called malloc. %s was not written.\n", command[0], path);
-        end_as(status);
+    const char *const why_cut = compose(&out, &collector->busiest, most_ops);
+    const size_t ops = composer_ops(&out);
+    free(collector->busiest.events);
+    if (ops > 0) {
+        composer_save(&out, path, &trace_recorded);
+        report(collector, ops, why_cut);
+        record_end_as(status);
     }
-    if (composer_ops(&out) == TRACE_MAX_OPS)
-        fprintf(stderr, "mmtrace: the trace stops at the limit of %s ops\n",
-                text_count(TRACE_MAX_OPS).text);
-    if (isatty(STDERR_FILENO)) /* A script sees only the program's own output. */
-        fprintf(stderr, "mmtrace: recorded %s ops of this process, and none of any child\n",
-                text_count(composer_ops(&out)).text);
-    composer_save(&out, path, &trace_recorded);
-    end_as(status);
+    report_gaps(collector);
+    if (collector->followed == 0)
+        kit_fatal("mmtrace: %s cannot be recorded. %s was not written.", command[0], path);
+    fprintf(stderr, "mmtrace: %s made no call to malloc that could be kept. %s was not written.\n",
+            command[0], path);
+    record_end_as(status);
 }
-
-#endif

@@ -2,10 +2,9 @@
 #ifndef RECORD_H
 #define RECORD_H
 
-#include <stdint.h>
+#include <stddef.h>
 
-/* Runs `command`, writes its trace to `path`, and ends as it ended. `program` is argv[0]. */
-_Noreturn void record_command(char *const command[], const char *path, uint64_t most_ops,
-                              const char *program);
+/* Runs `command`, writes the trace of its busiest process to `path`, and ends as it ended. */
+_Noreturn void record_command(char *const command[], const char *path, size_t most_ops);
 
 #endif

@@ -1,159 +1,225 @@
-/* libmmrecord.so: preloaded into a program, it logs each call on the way to the real malloc. */
-#include <dlfcn.h>
+/* libmmrecord.so is preloaded into each recorded process. This part writes to the log. */
+#include "record_hook.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <malloc.h>
-#include <pthread.h>
-#include <stdatomic.h>
-#include <stdbool.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <sys/shm.h>
 
-#include "record_log.h"
+static struct record_log *shared;
+static int shared_id;
+static Dl_info library;
+static bool has_own_malloc;
 
-static struct {
-    void *(*malloc)(size_t);
-    void *(*calloc)(size_t, size_t);
-    void *(*realloc)(void *, size_t);
-    void (*free)(void *);
-    int (*posix_memalign)(void **, size_t, size_t);
-    void *(*aligned_alloc)(size_t, size_t);
-    void *(*memalign)(size_t, size_t);
-    void *(*valloc)(size_t);
-    void *(*pvalloc)(size_t);
-} real;
+/* All zeros in a child of fork, which so takes a ring of its own at its first call. */
+static struct writer {
+    pthread_mutex_t lock;
+    struct record_ring *ring;
+    struct record_event *events;
+    uint32_t room; /* for this many more events, before the ring needs another look */
+    bool gave_up;
+} * writer;
 
-static struct record_log *shared_log; /* NULL in every process but the recorded one */
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+/* ---- Rings ---- */
 
-static void note(const void *before, const void *after, size_t size)
+static bool is_being_read(void)
 {
-    if (!shared_log)
-        return;
-    pthread_mutex_lock(&lock);
-    const uint64_t count = shared_log->count;
-    if (count < shared_log->capacity) {
-        shared_log->events[count] =
-            (struct record_event){(uintptr_t)before, (uintptr_t)after, size};
-        atomic_store_explicit(&shared_log->count, count + 1, memory_order_release);
-    }
-    pthread_mutex_unlock(&lock);
+    if (!shared || shared->closed)
+        return false;
+    if (pthread_mutex_trylock(&shared->reading) == EBUSY)
+        return true;
+    shared->closed = true;
+    return false;
 }
 
-static void *note_new(void *block, size_t size)
+static bool change_state(struct record_ring *ring, int from, int to)
 {
-    if (block)
-        note(NULL, block, size);
-    return block;
+    return ring->state == from && atomic_compare_exchange_strong(&ring->state, &from, to);
 }
 
-static void stop_recording(void)
+/* In another namespace of pids, which cannot see the reader, ours would mean nothing to it. */
+static struct record_ring *claim_ring(void)
 {
-    shared_log = NULL;
+    if (kill(shared->reader, 0) == 0 || errno == EPERM)
+        for (struct record_ring *ring = shared->rings; ring < shared->rings + RECORD_RINGS; ring++)
+            if (change_state(ring, RING_FREE, RING_CLAIMED))
+                return ring;
+    return NULL;
 }
 
-static void open_log(void)
+static void name_after_command(struct record_ring *ring)
 {
-    const char *const path = getenv(RECORD_LOG_VARIABLE), *const pid = getenv(RECORD_PID_VARIABLE);
-    const int file = path && pid && strtol(pid, NULL, 10) == getpid() ? open(path, O_RDWR) : -1;
-    struct stat info;
-    if (file < 0 || fstat(file, &info) != 0)
-        return;
-    void *const memory =
-        mmap(NULL, (size_t)info.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    const int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    const ssize_t length = read(file, ring->name, sizeof ring->name - 1);
     close(file);
-    pthread_atfork(NULL, NULL, stop_recording);
-    shared_log = memory == MAP_FAILED ? NULL : memory;
-    note(NULL, NULL, 0);
+    for (ssize_t i = 0; i < length; i++)
+        if (ring->name[i] == '\0')
+            ring->name[i] = i + 1 < length ? ' ' : '\0';
+    if (length > 0)
+        ring->name[length] = '\0';
 }
 
-/* Another library's constructor may allocate before ours runs, so every entry point calls this. */
-__attribute__((constructor)) static void start(void)
+static void write_to(struct record_ring *ring)
+{
+    if (!ring) {
+        shared->ringless++;
+        writer->gave_up = true;
+        return;
+    }
+    int cancel_state; /* A thread may be cancelled in `read`, but never in malloc. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    name_after_command(ring);
+    pthread_setcancelstate(cancel_state, NULL);
+    ring->pid = getpid();
+    ring->has_own_malloc = has_own_malloc;
+    ring->state = RING_RUNNING;
+    writer->ring = ring;
+    writer->events = shared->events[ring - shared->rings];
+}
+
+int hook_expect(const char *name, pid_t pid)
+{
+    struct record_ring *const ring = claim_ring();
+    if (!ring)
+        return -1;
+    strncpy(ring->name, name, sizeof ring->name - 1);
+    ring->pid = pid;
+    ring->state = RING_EXPECTED;
+    return (int)(ring - shared->rings);
+}
+
+void hook_learn_pid(int number, pid_t stand_in, pid_t pid)
+{
+    if (number >= 0)
+        atomic_compare_exchange_strong(&shared->rings[number].pid, &stand_in, pid);
+}
+
+void hook_cancel(int number)
+{
+    if (number >= 0)
+        change_state(&shared->rings[number], RING_EXPECTED, RING_FREE);
+}
+
+/* A child of system(), or of a program with no hook, inherits the number of someone else's ring. */
+static struct record_ring *take_expected_ring(unsigned long number)
+{
+    const pid_t self = getpid();
+    for (struct record_ring *ring = shared->rings; ring < shared->rings + RECORD_RINGS; ring++)
+        if (ring->state == RING_RUNNING && ring->pid == self)
+            change_state(ring, RING_RUNNING, RING_REPLACED);
+    struct record_ring *const ring = &shared->rings[number % RECORD_RINGS];
+    const pid_t owner = ring->pid;
+    return (owner == self || owner < 0) && change_state(ring, RING_EXPECTED, RING_CLAIMED)
+               ? ring
+               : claim_ring();
+}
+
+/* ---- Joining the log ---- */
+
+static void forget_parent(void)
+{
+    memset(writer, 0, sizeof *writer);
+}
+
+static void join_log(const char *variable)
+{
+    char *rest;
+    shared_id = (int)strtol(variable, &rest, 10);
+    struct shmid_ds segment;
+    if (*rest != ':' || shmctl(shared_id, IPC_STAT, &segment) != 0 ||
+        segment.shm_segsz != sizeof *shared)
+        return;
+    void *const log = shmat(shared_id, NULL, 0);
+    writer = mmap(NULL, sizeof *writer, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    if (log == (void *)-1 || writer == MAP_FAILED)
+        return;
+    pthread_atfork(NULL, NULL, forget_parent);
+    madvise(writer, sizeof *writer, MADV_WIPEONFORK); /* A bare clone runs no such handler. */
+
+    Dl_info first_malloc;
+    dladdr(&library, &library);
+    has_own_malloc = dladdr(dlsym(RTLD_DEFAULT, "malloc"), &first_malloc) &&
+                     first_malloc.dli_fbase != library.dli_fbase;
+    shared = log;
+    write_to(take_expected_ring(strtoul(rest + 1, NULL, 10)));
+}
+
+__attribute__((constructor)) void hook_start(void)
 {
     static bool started;
     if (started)
         return;
     started = true;
     const int saved_errno = errno;
-    *(void **)&real.malloc = dlsym(RTLD_NEXT, "malloc");
-    *(void **)&real.free = dlsym(RTLD_NEXT, "free");
-    *(void **)&real.calloc = dlsym(RTLD_NEXT, "calloc");
-    *(void **)&real.realloc = dlsym(RTLD_NEXT, "realloc");
-    *(void **)&real.posix_memalign = dlsym(RTLD_NEXT, "posix_memalign");
-    *(void **)&real.aligned_alloc = dlsym(RTLD_NEXT, "aligned_alloc");
-    *(void **)&real.memalign = dlsym(RTLD_NEXT, "memalign");
-    *(void **)&real.valloc = dlsym(RTLD_NEXT, "valloc");
-    *(void **)&real.pvalloc = dlsym(RTLD_NEXT, "pvalloc");
-    open_log();
+    hook_find_malloc();
+    hook_find_exec();
+    const char *const variable = getenv(RECORD_VARIABLE);
+    if (variable)
+        join_log(variable);
     errno = saved_errno;
 }
 
-void *malloc(size_t size)
+int hook_log_id(void)
 {
-    start();
-    return note_new(real.malloc(size), size);
+    hook_start();
+    return is_being_read() ? shared_id : -1;
 }
 
-void *calloc(size_t count, size_t size)
+const char *hook_path(void)
 {
-    start(); /* An older dlsym calls calloc, and copes with NULL. */
-    return real.calloc ? note_new(real.calloc(count, size), count * size) : NULL;
+    return library.dli_fname;
 }
 
-void free(void *block)
+/* ---- Events ---- */
+
+/* The ring is filled a half at a time, so that the reader can empty the other meanwhile. */
+static void wait_for_room(void)
 {
-    if (!block)
-        return;
-    start();
-    note(block, NULL, 0); /* first, since another thread may be given this address at once */
-    real.free(block);
+    enum { HALF = RECORD_RING_EVENTS / 2 };
+    if (!writer->ring)
+        write_to(claim_ring());
+    while (!writer->gave_up) {
+        const uint32_t taken = writer->ring->taken, waiting = writer->ring->written - taken;
+        if (waiting > 0)
+            record_advance(&shared->bell, 1);
+        if (waiting <= HALF) {
+            writer->room = HALF;
+            return;
+        }
+        writer->gave_up = !is_being_read();
+        if (!writer->gave_up)
+            record_await(&writer->ring->taken, taken);
+    }
 }
 
-/* It both frees and allocates, so it keeps its place in the log by holding the lock throughout. */
-void *realloc(void *block, size_t size)
+bool hook_lock(void)
 {
-    start();
-    if (!shared_log)
-        return real.realloc(block, size);
-    pthread_mutex_lock(&lock);
-    void *const moved = real.realloc(block, size);
-    if (moved || (block && size == 0))
-        note(block, moved, size);
-    pthread_mutex_unlock(&lock);
-    return moved;
+    return shared && pthread_mutex_lock(&writer->lock) == 0;
 }
 
-int posix_memalign(void **block, size_t alignment, size_t size)
+void hook_unlock(void)
 {
-    start();
-    const int error = real.posix_memalign(block, alignment, size);
-    if (error == 0)
-        note_new(*block, size);
-    return error;
+    pthread_mutex_unlock(&writer->lock);
 }
 
-void *aligned_alloc(size_t alignment, size_t size)
+void hook_write(const void *before, const void *after, size_t size)
 {
-    start();
-    return note_new(real.aligned_alloc(alignment, size), size);
-}
-
-void *memalign(size_t alignment, size_t size)
-{
-    start();
-    return note_new(real.memalign(alignment, size), size);
-}
-
-void *valloc(size_t size)
-{
-    start();
-    return note_new(real.valloc(size), size);
-}
-
-void *pvalloc(size_t size)
-{
-    start();
-    return note_new(real.pvalloc(size), size);
+    if (writer->room == 0) {
+        const int saved_errno = errno;
+        if (!writer->gave_up)
+            wait_for_room();
+        errno = saved_errno;
+        if (writer->gave_up)
+            return;
+    }
+    const uint64_t from = (uintptr_t)before, to = (uintptr_t)after;
+    const uint32_t written = atomic_load_explicit(&writer->ring->written, memory_order_relaxed);
+    writer->events[written % RECORD_RING_EVENTS] = (struct record_event){
+        (uint32_t)from, (uint32_t)to, size < UINT32_MAX ? (uint32_t)size : UINT32_MAX,
+        (uint16_t)(from >> 32), (uint16_t)(to >> 32)};
+    atomic_store_explicit(&writer->ring->written, written + 1, memory_order_release);
+    writer->room--;
 }
