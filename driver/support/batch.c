@@ -1,11 +1,14 @@
 #include "batch.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cleanup.h"
 #include "files.h"
 #include "kit.h"
 
@@ -14,7 +17,15 @@ static void start(struct batch_job *job)
     job->spool = tmpfile();
     if (!job->spool)
         kit_fatal("cannot make a temporary file: %s", strerror(errno));
-    job->child = process_start(&job->command, fileno(job->spool), fileno(job->spool));
+    job->child = cleanup_fork(SIGTERM);
+    if (job->child != 0)
+        return;
+    setpgid(0, 0); /* A job that signals its whole group must not reach us. */
+    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    dup2(fileno(job->spool), STDOUT_FILENO);
+    dup2(fileno(job->spool), STDERR_FILENO);
+    alarm(job->most_seconds);
+    process_become(job->command.words[0], &job->command);
 }
 
 static void finish_any(struct batch_job jobs[], size_t count)
@@ -24,6 +35,7 @@ static void finish_any(struct batch_job jobs[], size_t count)
     for (struct batch_job *job = jobs; job < jobs + count; job++) {
         if (!job->spool || job->child != ended.si_pid)
             continue;
+        kill(-job->child, SIGKILL); /* whatever it left running */
         job->status = process_wait(job->child);
         rewind(job->spool);
         job->output = files_read_all(job->spool);
@@ -37,7 +49,7 @@ void batch_run(struct batch_job jobs[], size_t count, const char *label)
     size_t total = 0;
     for (size_t i = 0; i < count; i++)
         total += jobs[i].command.count > 0;
-    if (total > 0)
+    if (label && total > 0)
         fprintf(stderr, "%s %zu ", label, total);
     long running = 0;
     for (size_t next = 0, done = 0; done < total; done++, running--) {
@@ -48,6 +60,7 @@ void batch_run(struct batch_job jobs[], size_t count, const char *label)
             }
         }
         finish_any(jobs, count);
-        fputs(done + 1 == total ? ".\n" : ".", stderr);
+        if (label)
+            fputs(done + 1 == total ? ".\n" : ".", stderr);
     }
 }

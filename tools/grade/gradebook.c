@@ -1,95 +1,149 @@
 #include "gradebook.h"
 
 #include <math.h>
+#include <stdlib.h>
 
+#include "driver/support/files.h"
 #include "driver/support/json.h"
+#include "driver/support/json_read.h"
 #include "driver/support/kit.h"
-#include "driver/support/output.h"
 #include "driver/support/text.h"
 
-static const char *const verdict_names[] = {"missing", "build-failed", "fail", "pass"};
+/* Every gradebook has these columns. */
+#define FIRST_COLUMNS                                                                              \
+    "name,verdict,perfidx,util,kops,correct,traces,edition,bits,first_error,trace_checksum,file"
 
-/* One column of a row. It is a number if it has no text. */
-struct field {
-    const char *key, *text;
-    double number;
+static const struct {
+    const char *key;
+    bool is_number;
+} columns[COLUMN_COUNT] = {
+    {"name", false},    {"verdict", false},     {"perfidx", true},         {"util", true},
+    {"kops", true},     {"correct", true},      {"traces", true},          {"edition", false},
+    {"bits", true},     {"first_error", false}, {"trace_checksum", false}, {"file", false},
+    {"failure", false}, {"hint", false},        {"warnings", false},       {"rules", false},
+    {"penalty", true},  {"skipped", false},     {"attempt", false},        {"submitters", false},
+    {"remark", false},  {"formula", false},     {"notes", false},
 };
 
-struct fields {
-    struct field list[12];
-};
-
-static struct fields fields_of(const struct gradebook *book, const struct grade *row)
+struct row gradebook_blank_row(void)
 {
-    return (struct fields){{{"name", row->name, 0},
-                            {"verdict", verdict_names[row->verdict], 0},
-                            {"perfidx", NULL, row->index},
-                            {"util", NULL, row->util},
-                            {"kops", NULL, row->kops},
-                            {"correct", NULL, row->correct},
-                            {"traces", NULL, (double)book->trace_count},
-                            {"edition", row->edition, 0},
-                            {"bits", NULL, row->bits},
-                            {"first_error", row->error, 0},
-                            {"trace_checksum", book->checksum, 0},
-                            {"file", row->file, 0}}};
+    struct row row;
+    for (enum column column = 0; column < COLUMN_COUNT; column++) {
+        row.text[column] = "";
+        row.number[column] = NAN;
+    }
+    return row;
 }
 
-static void put_csv_line(FILE *out, struct fields fields, bool is_heading)
+bool gradebook_passes(const struct row *row)
 {
-    for (size_t i = 0; i < KIT_COUNT(fields.list); i++) {
-        const struct field field = fields.list[i];
-        if (is_heading)
-            fputs(field.key, out);
-        else if (field.text)
-            text_put_csv(out, field.text);
-        else if (!isnan(field.number))
-            fprintf(out, "%.9g", field.number);
-        fputc(i + 1 < KIT_COUNT(fields.list) ? ',' : '\n', out);
+    return strcmp(row->text[COLUMN_VERDICT], "pass") == 0;
+}
+
+size_t gradebook_count_passes(const struct gradebook *book)
+{
+    size_t passes = 0;
+    for (size_t i = 0; i < book->count; i++)
+        passes += gradebook_passes(&book->rows[i]);
+    return passes;
+}
+
+void gradebook_add(struct gradebook *book, const struct row *row)
+{
+    book->rows = kit_append(book->rows, book->count, sizeof *book->rows);
+    book->rows[book->count++] = *row;
+}
+
+/* ---- Reading ---- */
+
+static bool is_column(const char *key)
+{
+    for (enum column column = 0; column < COLUMN_COUNT; column++)
+        if (strcmp(key, columns[column].key) == 0)
+            return true;
+    return false;
+}
+
+/* A row with a key of someone else's is not ours to rewrite, since the key would be lost. */
+static bool is_row(const struct json_value *object)
+{
+    for (enum column column = 0; column <= COLUMN_FILE; column++)
+        if (!json_member(object, columns[column].key))
+            return false;
+    for (const struct json_value *member = object->first; member; member = member->next)
+        if (!is_column(member->key))
+            return false;
+    return true;
+}
+
+static const struct json_value *read_rows(const char *path)
+{
+    char *const text = files_read_all(fopen(path, "r"));
+    const struct json_value *const array = json_parse(text);
+    free(text);
+    const struct json_value *const first = array && array->type == JSON_ARRAY ? array->first : NULL;
+    for (const struct json_value *object = first; object; object = object->next)
+        if (!is_row(object))
+            return NULL;
+    return first;
+}
+
+static bool is_json_gradebook(const char *path, const struct output_kind *kind)
+{
+    (void)kind;
+    return read_rows(path) != NULL;
+}
+
+const struct output_kind gradebook_json_kind = {"gradebook", is_json_gradebook, {NULL}};
+const struct output_kind gradebook_csv_kind = {
+    "gradebook", NULL, {FIRST_COLUMNS "\n*", FIRST_COLUMNS ",failure,*,formula,notes\n*"}};
+
+struct gradebook gradebook_load(const char *json_path)
+{
+    struct gradebook book = {0};
+    for (const struct json_value *object = read_rows(json_path); object; object = object->next) {
+        struct row row;
+        for (enum column column = 0; column < COLUMN_COUNT; column++) {
+            row.text[column] = json_string_in(object, columns[column].key);
+            row.number[column] = json_number_in(object, columns[column].key);
+        }
+        gradebook_add(&book, &row);
+    }
+    if (book.count == 0)
+        kit_fatal("%s: ONLY= keeps the other rows from this file, and cannot read it", json_path);
+    return book;
+}
+
+/* ---- Writing ---- */
+
+void gradebook_put_csv(FILE *out, const struct gradebook *book)
+{
+    for (enum column column = 0; column < COLUMN_COUNT; column++)
+        fprintf(out, "%s%c", columns[column].key, column + 1 < COLUMN_COUNT ? ',' : '\n');
+    for (const struct row *row = book->rows; row < book->rows + book->count; row++) {
+        for (enum column column = 0; column < COLUMN_COUNT; column++) {
+            if (!columns[column].is_number)
+                text_put_csv(out, row->text[column]);
+            else if (!isnan(row->number[column]))
+                fprintf(out, "%.9g", row->number[column]);
+            fputc(column + 1 < COLUMN_COUNT ? ',' : '\n', out);
+        }
     }
 }
 
-static void put_json_object(struct json *json, struct fields fields)
+void gradebook_put_json(FILE *out, const struct gradebook *book)
 {
-    json_open(json, NULL, '{');
-    for (size_t i = 0; i < KIT_COUNT(fields.list); i++) {
-        if (fields.list[i].text)
-            json_string(json, fields.list[i].key, fields.list[i].text);
-        else
-            json_number(json, fields.list[i].key, fields.list[i].number);
-    }
-    json_close(json, '}');
-}
-
-void gradebook_save(const struct gradebook *book, const char *csv_path, const char *json_path)
-{
-    struct output csv = output_open(csv_path), json_file = output_open(json_path);
-    struct json json = {.out = json_file.stream};
-    size_t passed = 0;
-    put_csv_line(csv.stream, fields_of(book, book->rows), true);
+    struct json json = {.out = out};
     json_open(&json, NULL, '[');
-    for (const struct grade *row = book->rows; row < book->rows + book->count; row++) {
-        put_csv_line(csv.stream, fields_of(book, row), false);
-        put_json_object(&json, fields_of(book, row));
-        passed += row->verdict == VERDICT_PASS;
+    for (const struct row *row = book->rows; row < book->rows + book->count; row++) {
+        json_open(&json, NULL, '{');
+        for (enum column column = 0; column < COLUMN_COUNT; column++) {
+            if (columns[column].is_number)
+                json_number(&json, columns[column].key, row->number[column]);
+            else
+                json_string(&json, columns[column].key, row->text[column]);
+        }
+        json_close(&json, '}');
     }
     json_close(&json, ']');
-    output_commit(&csv);
-    output_commit(&json_file);
-    printf("%zu of %zu submissions pass. Wrote %s and %s.\n", passed, book->count, csv_path,
-           json_path);
-}
-
-void gradebook_print_progress(const struct gradebook *book, size_t index)
-{
-    const struct grade *const row = &book->rows[index];
-    printf("[%zu/%zu] ", index + 1, book->count);
-    text_put_plain(stdout, row->name);
-    printf(": %s", verdict_names[row->verdict]);
-    if (row->verdict == VERDICT_PASS)
-        printf(", index %.0f", row->index);
-    if (row->verdict == VERDICT_FAIL)
-        printf(", %.0f of %zu traces correct", row->correct, book->trace_count);
-    puts(row->bits == 32 ? " (32-bit)" : "");
-    fflush(stdout);
 }

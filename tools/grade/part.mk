@@ -1,6 +1,12 @@
-.PHONY: grade
-TAKES_grade := $(BUILD_SETTINGS) ALIGNMENT EDITION DIR TRACES FLAGS
+.PHONY: grade mmgrade
+GRADE := $(call tool,$(wildcard tools/grade/*.c))
+TAKES_mmgrade := $(BUILD_SETTINGS)
+TAKES_grade := $(ALLOCATOR_SETTINGS) DIR HANDOUT ONLY OUT TRACES FLAGS
 
-grade: $(call tool,$(wildcard tools/grade/*.c))
-	@$(call link,$(OBJ)/grade)
-	@set -f; $(OBJ)/grade "$$KIT_DIR" $${KIT_TRACES:+-t "$$KIT_TRACES"} $$KIT_FLAGS
+mmgrade: $(GRADE)
+	@$(call link,$@)
+
+grade: $(GRADE)
+	@$(call link,$(OBJ)/mmgrade)
+	@exec $(OBJ)/mmgrade $(GIVEN_BUILD_SETTINGS) \
+		$(foreach s,DIR HANDOUT ONLY OUT TRACES FLAGS,"$s=$$KIT_$s")

@@ -1,0 +1,241 @@
+#include "marking.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "driver/diagnose/word_size.h"
+#include "driver/run/terms.h"
+#include "driver/subject/builder.h"
+#include "driver/support/batch.h"
+#include "driver/support/cleanup.h"
+#include "driver/support/files.h"
+#include "driver/support/kit.h"
+#include "driver/support/text.h"
+
+enum {
+    WAVE = 16,           /* so many are built, and then run, before any more are built */
+    BUILD_SECONDS = 300, /* by the clock, as are the next */
+    BUDGETS_A_RUN = 5,   /* The driver keeps its own budget, unless the file has hung the driver. */
+    SPARE_SECONDS = 10,
+};
+
+/* One allocator to build and run. With no `source` it is passed over. */
+struct task {
+    const char *source;
+    struct outcome outcome;
+};
+
+struct round {
+    const struct grade_request *request;
+    int bits;
+    struct command settings;
+};
+
+static struct round round_at(const struct grade_request *request, int bits)
+{
+    struct round round = {request, bits, {0}};
+    for (const char **setting = request->options.settings.words; *setting; setting++)
+        process_add_word(&round.settings, *setting);
+    process_add_word(&round.settings, kit_format("BITS=%d", bits)); /* The driver tries no other. */
+    return round;
+}
+
+/* ---- Building and running ---- */
+
+static void run(const struct grade_request *request, struct outcome *outcome)
+{
+    const struct options *const options = &request->options;
+    struct batch_job job = {.most_seconds =
+                                (unsigned)(BUDGETS_A_RUN * terms_budget(options)) + SPARE_SECONDS};
+    process_add_word(&job.command, outcome->driver);
+    process_add_word(&job.command, "--json");
+    for (size_t i = 0; i < options->switches.count; i++)
+        process_add_word(&job.command, options->switches.words[i]);
+    batch_run(&job, 1, NULL);
+    unlink(outcome->driver);
+
+    /* The result comes last, after any progress or warning. */
+    const char *const json = strstr(job.output, "{\n  \"format\": ");
+    outcome->result = json && job.status <= STATUS_ALLOCATOR_FAILED ? json_parse(json) : NULL;
+    outcome->last_words =
+        kit_format("status %d%s%.1000s", job.status, job.output[0] ? ": " : "", job.output);
+    if (outcome->result && !json_first_in(outcome->result, "traces"))
+        kit_fatal("Every trace was skipped, so there is nothing to grade on: %s.\n"
+                  "No grade was changed.",
+                  json_string_in(json_first_in(outcome->result, "skipped"), "reason"));
+    free(job.output);
+    free(job.command.words);
+}
+
+/* Builds side by side, and then runs one at a time with nothing else going. */
+static void attempt(const struct round *round, struct task tasks[], size_t count)
+{
+    struct batch_job *const builds = kit_alloc(count, sizeof *builds);
+    for (size_t i = 0; i < count; i++) {
+        if (!tasks[i].source || tasks[i].outcome.result)
+            continue;
+        tasks[i].outcome = (struct outcome){round->bits, builder_new_output(), .built = false};
+        builds[i].command =
+            builder_command(tasks[i].outcome.driver, tasks[i].source,
+                            round->request->options.wishes.handout, round->settings.words);
+        builds[i].most_seconds = BUILD_SECONDS;
+    }
+    batch_run(builds, count, NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (builds[i].command.count == 0)
+            continue;
+        const char *const makes_own = strstr(builds[i].output, "make: *** [");
+        const size_t length =
+            makes_own ? (size_t)(makes_own - builds[i].output) : strlen(builds[i].output);
+        tasks[i].outcome.log = kit_format("%.*s", (int)length, builds[i].output);
+        tasks[i].outcome.built = builds[i].status == 0;
+        if (tasks[i].outcome.built)
+            run(round->request, &tasks[i].outcome);
+        free(builds[i].output);
+    }
+    free(builds);
+}
+
+/* ---- Whose fault is it when there is no result? ---- */
+
+/* It never reuses memory, so it may fail a trace, but on a sound machine it gets a result. */
+static const char harmless_allocator[] =
+    "#include <stdbool.h>\n#include <stdint.h>\n#include <string.h>\n"
+    "void *mem_sbrk(intptr_t increment);\n"
+    "bool mm_init(void) { return true; }\n"
+    "void mm_free(void *payload) { (void)payload; }\n"
+    "void *mm_malloc(size_t size) {\n"
+    "    void *payload = mem_sbrk((intptr_t)(size / 16 * 16 + 16));\n"
+    "    return payload == (void *)-1 ? NULL : payload;\n"
+    "}\n";
+
+static void require_sound_machine(const struct round *round)
+{
+    struct task task = {.source = files_join(cleanup_scratch_folder(), "harmless.c")};
+    FILE *const file = fopen(task.source, "w");
+    if (!file || fputs(harmless_allocator, file) < 0 || fclose(file) != 0)
+        kit_fatal("%s: cannot write: %s. No grade was changed.", task.source, strerror(errno));
+    attempt(round, &task, 1);
+    if (!task.outcome.result)
+        kit_fatal("This machine cannot %s even a harmless allocator, so no grade was changed.\n%s",
+                  task.outcome.built ? "run" : "build",
+                  task.outcome.built ? task.outcome.last_words : task.outcome.log);
+}
+
+/* A student is to blame only for what happens again after the machine has proved sound. */
+static void attempt_fairly(const struct round *round, struct task tasks[], size_t count)
+{
+    attempt(round, tasks, count);
+    for (size_t i = 0; i < count; i++) {
+        if (tasks[i].source && !tasks[i].outcome.result) {
+            require_sound_machine(round);
+            attempt(round, tasks, count);
+            return;
+        }
+    }
+}
+
+/* ---- The word size ---- */
+
+const struct json_value *marking_first_failed(const struct json_value *result)
+{
+    const struct json_value *trace = json_first_in(result, "traces");
+    while (trace && !json_member(trace, "error"))
+        trace = trace->next;
+    return trace;
+}
+
+/* The word size that the user or the handout asks for, or 0. */
+static int stated_bits(const struct options *options)
+{
+    int bits = options->wishes.handout ? builder_handout_bits(options->wishes.handout) : 0;
+    for (const char **setting = options->settings.words; *setting; setting++)
+        if (strncmp(*setting, "BITS=", strlen("BITS=")) == 0 && (*setting)[strlen("BITS=")])
+            bits = (int)text_to_size("BITS", *setting + strlen("BITS="), 32, 64);
+    return bits;
+}
+
+static bool may_be_for_32_bits(const struct outcome *outcome)
+{
+    return !outcome->built || (marking_first_failed(outcome->result) &&
+                               strcmp(json_string_in(outcome->result, "edition"), "2016") != 0);
+}
+
+static struct progress progress_of(const struct json_value *result)
+{
+    const struct json_value *const error = json_member(marking_first_failed(result), "error");
+    return (struct progress){json_number_in(result, "correct"), json_number_in(error, "line"),
+                             strcmp(json_string_in(error, "kind"), "crash") == 0};
+}
+
+static bool is_better(const struct outcome *one, const struct outcome *other)
+{
+    return one->result && (!other->result || word_size_is_further(progress_of(one->result),
+                                                                  progress_of(other->result)));
+}
+
+static bool prepare(const struct round *round, char **log)
+{
+    return builder_prepare(round->request->options.wishes.handout, round->settings.words, log);
+}
+
+/* Only a machine with no 32-bit compiler is excused. Any other failure here would cost grades. */
+static bool can_build_32_bits(const struct round *round)
+{
+    char *log;
+    const bool is_ready = prepare(round, &log);
+    if (!is_ready && !strstr(log, "gcc-multilib"))
+        kit_fatal("%sThe 32-bit driver does not build, so no grade was changed.", log);
+    return is_ready;
+}
+
+static const char *source_of(const struct mark *mark)
+{
+    return mark->submission.allocator ? files_join(mark->submission.folder, "mm.c") : NULL;
+}
+
+static void retry_at_32_bits(const struct grade_request *request, struct mark marks[], size_t count)
+{
+    const struct round round = round_at(request, 32);
+    struct task tasks[WAVE] = {{0}};
+    size_t waiting = 0;
+    for (size_t i = 0; i < count; i++) {
+        tasks[i].source = may_be_for_32_bits(&marks[i].outcome) ? source_of(&marks[i]) : NULL;
+        waiting += tasks[i].source != NULL;
+    }
+    const bool is_possible = waiting > 0 && can_build_32_bits(&round);
+    if (is_possible)
+        attempt_fairly(&round, tasks, count);
+    for (size_t i = 0; i < count; i++) {
+        marks[i].missed_32_bits = tasks[i].source && !is_possible && marks[i].outcome.built;
+        marks[i].needs_32_bits = is_better(&tasks[i].outcome, &marks[i].outcome);
+        if (marks[i].needs_32_bits)
+            marks[i].outcome = tasks[i].outcome;
+    }
+}
+
+void marking_run(const struct grade_request *request, struct mark marks[], size_t count,
+                 void (*announce)(const struct grade_request *, const struct mark *, size_t number,
+                                  size_t count))
+{
+    const int stated = stated_bits(&request->options), native = sizeof(void *) * CHAR_BIT;
+    const struct round round = round_at(request, stated ? stated : native);
+    char *log;
+    if (!prepare(&round, &log))
+        kit_fatal("%sThe %d-bit driver does not build, so no grade was changed.", log, round.bits);
+    for (size_t first = 0; first < count; first += WAVE) {
+        const size_t size = count - first < WAVE ? count - first : WAVE;
+        struct task tasks[WAVE] = {{0}};
+        for (size_t i = 0; i < size; i++)
+            tasks[i].source = source_of(&marks[first + i]);
+        attempt_fairly(&round, tasks, size);
+        for (size_t i = 0; i < size; i++)
+            marks[first + i].outcome = tasks[i].outcome;
+        if (!stated && native > 32)
+            retry_at_32_bits(request, marks + first, size);
+        for (size_t i = first; i < first + size; i++)
+            announce(request, &marks[i], i + 1, count);
+    }
+}
