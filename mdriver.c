@@ -6,6 +6,7 @@
  */
 #include <stdlib.h>
 
+#include "driver/compare/compare.h"
 #include "driver/report/launch.h"
 #include "driver/report/report.h"
 #include "driver/run/evaluate.h"
@@ -67,6 +68,7 @@ int main(int argc, char *argv[])
 {
     files_suggest_kit(subject_mm.build->kit);
     struct options options = options_parse(argc, argv, &subject_mm);
+    compare_named_files(&options);
     launch_named_file(&options, argv);
     options_load_course(&options);
     const struct suite suite = workload_load(&options);

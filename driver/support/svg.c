@@ -123,8 +123,10 @@ static double tick_step(const struct axis *axis)
     return decade * (multiple > 5 ? 10 : multiple > 2 ? 5 : multiple > 1 ? 2 : 1);
 }
 
-static double tick_value(const struct axis *axis, int number)
+double svg_tick(const struct axis *axis, int number)
 {
+    if (axis->scale == AXIS_BARE)
+        return INFINITY;
     if (axis->scale == AXIS_LOG_TIMES) { /* 1, 2 and 5 in each decade */
         const double place = ceil(3 * log10(axis->least) + 0.1) + number, decade = floor(place / 3);
         return pow(10, decade) * rint(pow(10, place / 3 - decade));
@@ -151,13 +153,13 @@ void svg_axes(const struct plot *plot)
     FILE *const out = plot->out;
     const struct box area = plot->area;
     const double bottom = area.y + area.height, right = area.x + area.width;
-    for (int i = 0; tick_value(&plot->x, i) <= plot->x.most; i++) {
-        const double value = tick_value(&plot->x, i), x = svg_x(plot, value);
+    for (int i = 0; svg_tick(&plot->x, i) <= plot->x.most; i++) {
+        const double value = svg_tick(&plot->x, i), x = svg_x(plot, value);
         svg_line(out, x, bottom, x, bottom + 4, SVG_INK);
         svg_text(out, x, bottom + 18, "middle", tick_label(&plot->x, value).text);
     }
-    for (int i = 0; tick_value(&plot->y, i) <= plot->y.most; i++) {
-        const double value = tick_value(&plot->y, i), y = svg_y(plot, value);
+    for (int i = 0; svg_tick(&plot->y, i) <= plot->y.most; i++) {
+        const double value = svg_tick(&plot->y, i), y = svg_y(plot, value);
         svg_line(out, area.x, y, right, y, "#e6e6e6");
         svg_text(out, area.x - 6, y + 4, "end", tick_label(&plot->y, value).text);
     }

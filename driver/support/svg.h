@@ -17,7 +17,7 @@
 struct axis {
     const char *label;
     double least, most;
-    enum { AXIS_COUNT, AXIS_BYTES, AXIS_PERCENT, AXIS_LOG_BYTES, AXIS_LOG_TIMES } scale;
+    enum { AXIS_COUNT, AXIS_BYTES, AXIS_PERCENT, AXIS_LOG_BYTES, AXIS_LOG_TIMES, AXIS_BARE } scale;
 };
 
 struct box {
@@ -37,6 +37,9 @@ struct box svg_area_in(struct box whole);
 void svg_open(FILE *out, double width, double height);
 void svg_close(FILE *out);
 void svg_axes(const struct plot *plot);
+
+/* The value at a tick, counting from 0. There is none past `most`, and none on an AXIS_BARE. */
+double svg_tick(const struct axis *axis, int number);
 
 /* From data to pixels. */
 double svg_x(const struct plot *plot, double value);

@@ -1,6 +1,6 @@
 .PHONY: compare
-TAKES_compare := $(BUILD_SETTINGS) ALIGNMENT EDITION MM TRACES POLICIES
+TAKES_compare := $(ALLOCATOR_SETTINGS) MM TRACES POLICIES SWEEP VIEW FLAGS
 
 compare: $(call tool,$(wildcard tools/compare/*.c))
 	@$(call link,$(OBJ)/compare)
-	@$(OBJ)/compare "$$KIT_TRACES" "$$KIT_MM" "$$KIT_POLICIES"
+	@set -f; $(OBJ)/compare $(GIVEN_BUILD_SETTINGS) $$KIT_FLAGS
