@@ -3,27 +3,285 @@
 
 mkdir "$T/few"
 cp traces/tiny.rep traces/tiny-realloc.rep "$T/few"
-cp traces/tiny.rep "$T/few/program.rep"
+make -s mmgrade
+kit=$PWD
+mmgrade=$kit/mmgrade
 
-mkdir "$T/class"
+# allocator [STATEMENT] [MORE CODE]: a correct one, which runs the statement in mm_init.
+allocator() {
+    cat <<END
+#include <signal.h>
+#include <stdint.h>
+#include <string.h>
+#include "memlib.h"
+#include "mm.h"
+$2
+int mm_init(void) { $1; return 0; }
+void mm_free(void *p) { (void)p; }
+void *mm_malloc(size_t n) {
+    size_t *p = mem_sbrk((int)(n / 16 * 16 + 32));
+    *p = n;
+    return (char *)p + 16;
+}
+void *mm_realloc(void *p, size_t n) {
+    size_t old = *(size_t *)((char *)p - 16);
+    return memcpy(mm_malloc(n), p, old < n ? old : n);
+}
+END
+}
+
+# put FILE: writes its input there. class NAME: goes to a new folder, with a download called dl.
+put() { mkdir -p -- "$(dirname -- "$1")" && cat >"$1"; }
+class() { mkdir -p "$T/$1/dl" && cd "$T/$1"; }
+
+# grade STATUS ARGUMENT...: quickly, at one word size.
+grade() {
+    grade_status=$1
+    shift
+    run "$grade_status" "$mmgrade" TRACES="$T/few" OUT=o --no-timing BITS=64 "$@"
+}
+
+# For tests of which file is chosen: a make that builds nothing, and quotes its first line.
+cat >"$T/echo-make" <<'END'
+#!/bin/sh
+for word; do case $word in MM=*/mm.c) echo "mm.c:1:1: error: $(head -n 1 "${word#MM=}")" && exit 1 ;; esac; done
+END
+chmod +x "$T/echo-make"
+with_make() { (export KIT_MAKE="$1" && shift && "$@"); }
+sort_out() { with_make "$T/echo-make" grade "$@"; }
+marked() { printf '%s\nmm_init\n' "$1" | put "dl/$2"; }
+chose() { has o/grades.csv "^\"$1\",\"build-failed\",.*error: $2\","; }
+rows() { [ "$(grep -c '"name":' o/grades.json)" = "$1" ] || fail "there are not $1 rows"; }
 
 grades_a_class() {
-    mkdir "$T/class/Ann O'Neil \"A\"" "$T/class/empty"
-    cp tests/fixtures/planted.c "$T/class/Ann O'Neil \"A\"/mm.c"
-    cp tests/fixtures/edition2016.c "$T/class/=1+1 \$(touch pwned).c"
-    echo 'int mm_init(void) { return oops; }' >"$T/class/broken.c"
-    sed 's/getenv("BUG")/"hang"/' tests/fixtures/planted.c >"$T/class/hangs.c"
-    cp tests/fixtures/short_pointers.c "$T/class/short.c"
-    run 0 make -s grade DIR="$T/class" TRACES="$T/few" FLAGS='--util-weight 0 --kops-cap 0.001' CFLAGS='-O0 -g'
-    says '^\[6/6\]'
-    has build/grades.csv '^name,verdict,perfidx,util,kops,' \
-        '^"Ann O.Neil ""A""","pass",100,0\.[0-9]+,[0-9]+,3,3,"classic",[0-9]+,"","[0-9a-f]{16}"' \
-        "^\"'=1\+1 .*\"pass\",.*\"2016\"" '^"broken","build-failed",0,.*oops' '^"empty","missing",0' \
-        '^"hangs","fail",0,.*timed out'
-    has build/grades.json '"name": "Ann O.Neil \\"A\\""' '"name": "=1\+1'
-    if works $CC -m32; then has build/grades.csv '^"short","pass",.*"classic",32,'; fi
-    cp build/grades.csv "$T/grades.csv"
-    run 2 make -s grade DIR="$T/class" TRACES=nowhere
-    cmp build/grades.csv "$T/grades.csv" && [ ! -e pwned ]
+    class main
+    allocator 'helper()' '#include "../lib/own.h"' | put "dl/Ann O'Neil \"A\" <b>/src/mm.c"
+    echo 'void helper(void);' | put "dl/Ann O'Neil \"A\" <b>/lib/own.h"
+    echo 'void helper(void) {}' | put "dl/Ann O'Neil \"A\" <b>/src/own.c"
+    cp "$kit/tests/fixtures/edition2016.c" 'dl/=1+1 $(touch pwned).c'
+    allocator 'helper()' 'void helper(void);' >dl/borrower.c
+    allocator 'table[mem_heapsize()] = ((volatile char *)mem_heap_lo())[-1]' 'char table[999];' >dl/lax.c
+    allocator '*(volatile int *)8 = 0' >dl/crash.c
+    mkdir dl/empty
+    cd "$kit"
+    run 0 make -s grade DIR="$T/main/dl" TRACES="$T/few" OUT="$T/main/o" BITS=64 \
+        FLAGS='--util-weight 0 --kops-cap 0.001'
+    [ ! -e pwned ]
+    cd "$T/main"
+    says '^\[6/6\]' '^3 of 6 submissions pass'
+    has o/grades.csv '^name,verdict,perfidx,util,kops,correct,traces,edition,bits,first_error,trace_checksum,file,' \
+        '^"Ann O.Neil ""A"" <b>","pass",100,0\.[0-9]+,[0-9]+,2,2,"classic",[0-9]+,"","[0-9a-f]{16}"' \
+        "^\"'=1\+1 .*\"pass\",.*\"2016\"" '^"borrower","build-failed",0,.*helper' '^"empty","missing",0' \
+        '^"crash","fail",0,,,0,2,.*,"crash","[^"]*mm\.c:7' '^"lax","pass",100,.*"crash","globals: [^"]*table'
+    has o/grades.json '"name": "Ann O.Neil \\"A\\" <b>"' '"name": "=1\+1'
+    has o/grades.html '3 of 6 submissions pass' '<title>95 to 100: 3<' '>crash<td>crash$' '>globals<td>.*lax' \
+        'href="grades-feedback/Ann%20O%27Neil'
+    lacks o/grades.html '&#34; <b>'
+    has o/grades-feedback/crash.txt '^Verdict: fail' ' mdriver mm\.c .*-f traces/tiny-realloc\.rep'
+    lacks o/grades-feedback/crash.txt "$T|mdriver\.[A-Za-z0-9]{6}|borrower"
+    has o/grades-feedback/lax.txt '^Warning' '^Rule broken: .*table' '^Perf index: 100/100'
 }
-check "make grade" grades_a_class
+check "make grade: verdicts, the page and the feedback" grades_a_class
+
+chooses_the_word_size() {
+    needs_toolchain -m32
+    class bits
+    cp "$kit/tests/fixtures/short_pointers.c" dl/short.c
+    sed 's/old_size < size ? old_size : size/1/' dl/short.c >dl/both.c
+    run 0 "$mmgrade" dl TRACES="$T/few" OUT=o --no-timing
+    has o/grades.csv '^"short","pass",.*"classic",32,.*graded at 32' '^"both","fail",.*,32,.*"realloc-lost-data"'
+    has o/grades-feedback/both.txt 'mdriver mm.c BITS=32'
+}
+check "a file that fails at 64 bits is tried at 32, and shows its real bug" chooses_the_word_size
+
+follows_the_handout() {
+    class course
+    cp -R "$T/few" traces
+    printf '0\n1\n2\n1\na 0 40000000000\nf 0\n' | sed '1s/.*/1/; 4s/.*/40000000000/' >traces/huge.rep
+    printf '#define %s\n' 'TRACEDIR "./traces/"' 'DEFAULT_TRACEFILES "tiny.rep", "huge.rep"' 'UTIL_WEIGHT 0' \
+        'AVG_LIBC_THRUPUT 1' 'ALIGNMENT 8' >config.h
+    printf 'mm.o: mm.c\n\tcc -O2 -c mm.c\n' >Makefile
+    allocator | put dl/ann/mm.c
+    echo '#error it counted' >dl/ann/config.h
+    allocator 'return OWN' '#include "config.h"
+#include "sub.h"' | put dl/bob/mm.c
+    echo '#define OWN 0' >dl/bob/config.h
+    echo '#include "./config.h"' >dl/bob/sub.h
+    cp "$kit/tests/fixtures/short_pointers.c" dl/short.c
+    run 0 "$mmgrade" dl HANDOUT=. OUT=o
+    has o/grades.csv '^"ann","pass",100,[^,]*,[^,]*,1,1,.*"huge.rep",.*tiny-realloc.rep' \
+        '^"bob","build-failed",0,,,0,1,.*OWN'
+    [ "$(getconf LONG_BIT)" = 32 ] || has o/grades.csv '^"short","fail",.*,64,'
+    has o/grades-files.txt "ann/config.h.ignored: only the course's"
+    cp o/grades.json before
+    rm dl/short.c
+    run 2 "$mmgrade" dl OUT=o -f traces/huge.rep ONLY=ann
+    complains 'Every trace was skipped'
+    cmp o/grades.json before
+}
+check "a handout gives the traces, score and word size, and no student's config.h counts" follows_the_handout
+
+reads_every_shape() {
+    class shapes
+    marked old lee_4021_88123_mm.c
+    marked new lee_4021_88120_mm-1.c
+    marked other lee_4022_88124_mm.c.txt
+    marked late van_dyk_LATE_77_88125_mm.C
+    echo notes >dl/van_dyk_LATE_77_88126_notes.pdf
+    marked moodle 'Jo Ng_513_assignsubmission_file_/my malloc.c'
+    marked first 'Lab 5_j_doe_attempt_2024-03-01-23-00-00_mm.c'
+    marked second 'Lab 5_j_doe_attempt_2024-03-02-01-00-00_final.c'
+    marked namesake 'Lab 5_k_doe_attempt_2024-03-01-23-00-00_mm.c'
+    marked v9 kim@example.edu_9_mm.c
+    marked v10 kim@example.edu_10_handin.c
+    marked v1 max@example.edu_1_mm.c
+    echo report >dl/max@example.edu_2_report.pdf
+    marked scope assignment_7_export/submission_31/mm.c
+    printf -- '---\nsubmission_31:\n  :submitters:\n  - :name: Pat Roe\n    :sid: 1\n  :results:\n    :name: no\n' \
+        >dl/assignment_7_export/submission_metadata.yml
+    marked deep repo/a/b/mm.c
+    marked backup repo/a/b/old/mm.c
+    marked naive repo/mm-naive.c
+    marked hidden repo/.git/mm.c
+    marked one twice/a/mm.c
+    marked two twice/b/mm.c
+    marked same copies/a/mm.c
+    marked same copies/b/mm.c
+    marked plain team_1_2_final.c
+    marked upper upper.C
+    marked text text.c.txt
+    echo stray >dl/grades.xlsx
+    sort_out 0 dl
+    chose lee_4021 new
+    chose lee_4022 other
+    chose van_dyk_77 late
+    chose 'Jo Ng_513' moodle
+    chose j_doe second
+    chose k_doe namesake
+    chose kim@example.edu v10
+    chose submission_31 scope
+    chose repo deep
+    chose copies same
+    chose team_1_2_final plain
+    chose upper upper
+    chose text text
+    has o/grades.csv '^"twice","ambiguous",.*twice/a/mm.c, twice/b/mm.c' '^"max@example.edu","missing"' \
+        '"Pat Roe",' '^"van_dyk_77".*"late"' '^"repo".*not repo/a/b/old/mm.c'
+    rows 15
+    says 'grades.xlsx: ignored'
+    find dl -name .git -prune -print -o -type f -print | sort >wanted
+    sed 1d o/grades-files.txt | cut -f 2 | sort | diff wanted -
+}
+check "each system's download gives one row a student, and every file is accounted for" reads_every_shape
+
+reads_archives() {
+    needs zip unzip tar gzip
+    class archives
+    marked tarred lab/mm.c
+    marked zipped 'my [lab]/mm.c'
+    marked secret ../secret.c
+    mkdir class linked
+    tar czf class/kim@example.edu_2_handin.tar -C dl lab
+    (cd dl && zip -qr ../inner.zip .  -x 'lab/*')
+    tar cf 'class/ann [1].tar' inner.zip
+    ln -s "$PWD/secret.c" linked/mm.c
+    ln -s "$PWD" linked/up
+    tar cf class/link.tar linked
+    (cd dl && zip -q ../class/climber.zip ../secret.c)
+    zip -q -P word class/locked.zip secret.c
+    echo rubbish >class/torn.zip
+    zip -qr class.zip class
+    sort_out 0 class.zip
+    chose kim@example.edu tarred
+    chose 'ann \[1\]' zipped
+    has o/grades.csv '^"link","missing"' '^"torn","missing",.*cannot be unpacked' '^"locked","missing"' \
+        '"class.zip/class/ann \[1\].tar/inner.zip/my \[lab\]/mm.c"' '"class.zip/class/climber.zip/secret.c"'
+    has o/grades-files.txt 'linked/mm.c.ignored: it is a link out' 'linked/up.ignored'
+    rows 6
+}
+check "archives, nested, damaged, and with entries or links that lead out" reads_archives
+
+refuses_a_bomb() {
+    needs tar
+    class bomb
+    marked fine good.c
+    dd if=/dev/null of=mm.c bs=1048576 seek=300 2>/dev/null
+    tar cSf dl/bomb.tar mm.c 2>/dev/null || give_up "this tar cannot pack a sparse file"
+    sort_out 0 dl
+    has o/grades.csv '^"bomb","missing",.*more than the 256 MiB'
+    chose good fine
+}
+check "an archive past the limit is refused, and costs nobody else" refuses_a_bomb
+
+regrades_one() {
+    class only
+    mkdir o
+    cp "$kit"/tests/fixtures/released/grades.* o
+    marked again lee_4021_88123_mm.c
+    marked new zed.c
+    marked untouched ann/mm.c
+    sort_out 0 dl ONLY=lee_4021_88123_mm
+    never_says Warning
+    chose lee_4021 again
+    rows 5
+    sed -n 2,5p "$kit/tests/fixtures/released/grades.csv" >wanted
+    sed -n '2,5s/,"","","","",,"","","","","",""$//p' o/grades.csv | diff wanted -
+    sed -n 2,6p o/grades.csv >wanted
+    sort_out 0 dl ONLY=zed -f tiny.rep
+    says 'Warning: other rows were graded on other traces'
+    sed -n 2,6p o/grades.csv | diff wanted -
+    sort_out 0 dl ONLY=zed
+    rows 6
+    [ "$(sed 1d o/grades-files.txt | cut -f 1 | xargs)" = 'lee_4021 zed' ]
+    sort_out 2 dl ONLY=nobody
+    rm o/grades.json
+    sort_out 2 dl ONLY=zed
+    complains 'cannot read it'
+}
+check "ONLY= keeps the other rows, also those of the released gradebook" regrades_one
+
+keeps_the_old_grades() {
+    class machine
+    allocator >dl/ann.c
+    cp -R "$kit/tests/fixtures/released" o
+    for mistake in TRACES=nowhere --nonsense -g FIT=best HANDOUT=dl BITS=48 OUT=dl/ann.c/o CC=no-such-cc; do
+        grade 2 dl "$mistake"
+    done
+    grade 2 nowhere
+    # The driver's objects are built, and then the machine fails at every allocator.
+    printf '#!/bin/sh\ncase "$*" in *MM=*) echo "mm.c:1:1: error: disk"; exit 1 ;; esac\n' >full-make
+    chmod +x full-make
+    with_make "$PWD/full-make" grade 2 dl
+    complains 'cannot build even a harmless allocator'
+    (ulimit -v 2000000 2>/dev/null || exit 0; grade 2 dl --heap 100G; complains 'cannot run even a harmless')
+    diff -r o "$kit/tests/fixtures/released"
+    echo 'my own notes' >o/grades.html
+    grade 2 dl
+    never_says Grading
+}
+check "a mistake or a broken machine changes no grade" keeps_the_old_grades
+
+survives_a_student() {
+    class killer
+    allocator 'kill(0, SIGKILL)' >dl/killer.c
+    allocator "if (!remove(\"$PWD/once\")) raise(SIGKILL)" >dl/unlucky.c
+    touch once
+    grade 0 dl
+    has o/grades.csv '^"killer","fail",0,.*without a result.*"no-result"' '^"unlucky","pass"'
+}
+check "a file that kills its driver fails alone, and one that was killed once does not" survives_a_student
+
+stops_cleanly() {
+    class stop
+    mkdir tmp
+    allocator "FILE *f = fopen(\"$PWD/pid\", \"w\"); fprintf(f, \"%d\", (int)getpid()); fclose(f); pause()" >dl/ann.c
+    cp -R "$kit/tests/fixtures/released" o
+    TMPDIR=$PWD/tmp "$mmgrade" dl TRACES="$T/few" OUT=o -s 600 &
+    while [ ! -s pid ] && kill -0 $!; do sleep 0.1 2>/dev/null || sleep 1; done
+    kill $!
+    run 143 wait $!
+    run 1 kill -0 "$(cat pid)"
+    rmdir tmp
+    diff -r o "$kit/tests/fixtures/released"
+}
+check "SIGTERM leaves nothing behind, and keeps the old grades" stops_cleanly

@@ -1,6 +1,7 @@
 #include "marking.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -54,7 +55,6 @@ static void run(const struct grade_request *request, struct outcome *outcome)
     for (size_t i = 0; i < options->switches.count; i++)
         process_add_word(&job.command, options->switches.words[i]);
     batch_run(&job, 1, NULL);
-    unlink(outcome->driver);
 
     /* The result comes last, after any progress or warning. */
     const char *const json = strstr(job.output, "{\n  \"format\": ");
@@ -69,33 +69,29 @@ static void run(const struct grade_request *request, struct outcome *outcome)
     free(job.command.words);
 }
 
-/* Builds side by side, and then runs one at a time with nothing else going. */
-static void attempt(const struct round *round, struct task tasks[], size_t count)
+static void build(const struct round *round, struct task tasks[], size_t count)
 {
-    struct batch_job *const builds = kit_alloc(count, sizeof *builds);
+    struct batch_job *const jobs = kit_alloc(count, sizeof *jobs);
     for (size_t i = 0; i < count; i++) {
-        if (!tasks[i].source || tasks[i].outcome.result)
+        if (!tasks[i].source)
             continue;
-        tasks[i].outcome = (struct outcome){round->bits, builder_new_output(), .built = false};
-        builds[i].command =
+        tasks[i].outcome = (struct outcome){builder_new_output(), .built = false};
+        jobs[i].command =
             builder_command(tasks[i].outcome.driver, tasks[i].source,
                             round->request->options.wishes.handout, round->settings.words);
-        builds[i].most_seconds = BUILD_SECONDS;
+        jobs[i].most_seconds = BUILD_SECONDS;
     }
-    batch_run(builds, count, NULL);
+    batch_run(jobs, count, NULL);
     for (size_t i = 0; i < count; i++) {
-        if (builds[i].command.count == 0)
+        if (!tasks[i].source)
             continue;
-        const char *const makes_own = strstr(builds[i].output, "make: *** [");
-        const size_t length =
-            makes_own ? (size_t)(makes_own - builds[i].output) : strlen(builds[i].output);
-        tasks[i].outcome.log = kit_format("%.*s", (int)length, builds[i].output);
-        tasks[i].outcome.built = builds[i].status == 0;
-        if (tasks[i].outcome.built)
-            run(round->request, &tasks[i].outcome);
-        free(builds[i].output);
+        char *const makes_own = strstr(jobs[i].output, "make: *** [");
+        if (makes_own)
+            *makes_own = '\0';
+        tasks[i].outcome.log = jobs[i].output;
+        tasks[i].outcome.built = jobs[i].status == 0;
     }
-    free(builds);
+    free(jobs);
 }
 
 /* ---- Whose fault is it when there is no result? ---- */
@@ -111,29 +107,48 @@ static const char harmless_allocator[] =
     "    return payload == (void *)-1 ? NULL : payload;\n"
     "}\n";
 
-static void require_sound_machine(const struct round *round)
+static void require_sound_machine(const struct round *round, bool must_run)
 {
     struct task task = {.source = files_join(cleanup_scratch_folder(), "harmless.c")};
     FILE *const file = fopen(task.source, "w");
     if (!file || fputs(harmless_allocator, file) < 0 || fclose(file) != 0)
         kit_fatal("%s: cannot write: %s. No grade was changed.", task.source, strerror(errno));
-    attempt(round, &task, 1);
-    if (!task.outcome.result)
+    build(round, &task, 1);
+    if (task.outcome.built && must_run)
+        run(round->request, &task.outcome);
+    if (!task.outcome.built || (must_run && !task.outcome.result))
         kit_fatal("This machine cannot %s even a harmless allocator, so no grade was changed.\n%s",
                   task.outcome.built ? "run" : "build",
                   task.outcome.built ? task.outcome.last_words : task.outcome.log);
 }
 
-/* A student is to blame only for what happens again after the machine has proved sound. */
-static void attempt_fairly(const struct round *round, struct task tasks[], size_t count)
+/*
+ * Builds side by side, and then runs one at a time with nothing else going. A student is blamed for
+ * the lack of a result only if the machine then proves sound, and only if it happens again or the
+ * compiler has named a line.
+ */
+static void attempt(const struct round *round, struct task tasks[], size_t count)
 {
-    attempt(round, tasks, count);
-    for (size_t i = 0; i < count; i++) {
-        if (tasks[i].source && !tasks[i].outcome.result) {
-            require_sound_machine(round);
-            attempt(round, tasks, count);
-            return;
+    bool can_build = false;
+    build(round, tasks, count);
+    for (struct task *task = tasks; task < tasks + count; task++) {
+        if (!task->source || task->outcome.built)
+            continue;
+        if (!can_build)
+            require_sound_machine(round, false);
+        can_build = true;
+        if (fnmatch("*.[ch]:[0-9]*[0-9]: error: *", task->outcome.log, 0) != 0)
+            build(round, task, 1);
+    }
+    for (struct task *task = tasks; task < tasks + count; task++) {
+        if (!task->outcome.built)
+            continue;
+        run(round->request, &task->outcome);
+        if (!task->outcome.result) {
+            require_sound_machine(round, true);
+            run(round->request, &task->outcome);
         }
+        unlink(task->outcome.driver);
     }
 }
 
@@ -207,7 +222,7 @@ static void retry_at_32_bits(const struct grade_request *request, struct mark ma
     }
     const bool is_possible = waiting > 0 && can_build_32_bits(&round);
     if (is_possible)
-        attempt_fairly(&round, tasks, count);
+        attempt(&round, tasks, count);
     for (size_t i = 0; i < count; i++) {
         marks[i].missed_32_bits = tasks[i].source && !is_possible && marks[i].outcome.built;
         marks[i].needs_32_bits = is_better(&tasks[i].outcome, &marks[i].outcome);
@@ -230,7 +245,7 @@ void marking_run(const struct grade_request *request, struct mark marks[], size_
         struct task tasks[WAVE] = {{0}};
         for (size_t i = 0; i < size; i++)
             tasks[i].source = source_of(&marks[first + i]);
-        attempt_fairly(&round, tasks, size);
+        attempt(&round, tasks, size);
         for (size_t i = 0; i < size; i++)
             marks[first + i].outcome = tasks[i].outcome;
         if (!stated && native > 32)

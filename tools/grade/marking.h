@@ -8,7 +8,6 @@
 
 /* What came of one allocator at one word size. */
 struct outcome {
-    int bits;
     const char *driver; /* its path, which the messages have in them */
     bool built;
     const char *log;                 /* the compiler's messages */
