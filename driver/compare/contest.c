@@ -112,6 +112,7 @@ static void read_verdict(const struct json_value *entry, struct result *result,
 {
     record->error = headline_of(json_member(entry, "error"));
     result->failure.kind = record->error ? FAIL_ABORT : FAIL_NONE;
+    result->timed_with_checks &= !record->error;
     if (json_number_in(entry, "heap") > 0)
         result->heap_size = (size_t)json_number_in(entry, "heap");
 }

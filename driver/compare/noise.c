@@ -15,19 +15,20 @@ void noise_add(struct timings *timings, double secs)
 
 double noise_usual_secs(const struct timings *timings)
 {
-    return timings->secs[(2 * timings->count - 1) / 3];
+    enum { TRUSTED = 10 };
+    return timings->secs[(timings->count < TRUSTED ? timings->count : TRUSTED) - 1];
 }
 
 /*
  * A change is real if the winner's usual round beats the loser's best, with a margin. Between
  * equals, chance gives the ten fastest of thirty rounds to one side once in 5,000 times. Fewer
- * rounds prove less, so the margin grows: with a single round, the winner must be twice as fast.
+ * rounds prove less, so the margin grows: with a single round, it is nearly a factor of three.
  */
 struct change noise_judge(struct speed before, struct speed after)
 {
     const struct speed winner = after.best > before.best ? after : before;
     const double rounds = fmin((double)before.rounds, (double)after.rounds);
-    const double margin = 1 + LAYOUT_NOISE + 1 / rounds - 1.0 / NOISE_ROUNDS;
+    const double margin = 1 + LAYOUT_NOISE + 2 / rounds - 2.0 / NOISE_ROUNDS;
     const double ratio = after.best / before.best, noise = margin * winner.best / winner.usual;
     return (struct change){ratio, noise, ratio > noise || ratio < 1 / noise};
 }

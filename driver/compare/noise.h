@@ -14,7 +14,7 @@ struct timings {
 
 void noise_add(struct timings *timings, double secs);
 
-/* The time that two thirds of the rounds reached. The rest may have been interrupted. */
+/* The slowest of the ten fastest rounds. Any others may have been interrupted. */
 double noise_usual_secs(const struct timings *timings);
 
 struct speed {

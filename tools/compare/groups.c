@@ -8,7 +8,7 @@
 
 static struct group new_group(const char *name, size_t traces)
 {
-    return (struct group){name, kit_alloc(traces, sizeof(bool)), 0};
+    return (struct group){name, kit_alloc(traces, sizeof(bool)), 0, false};
 }
 
 static void add_trace(struct group *group, size_t index)
@@ -17,7 +17,6 @@ static void add_trace(struct group *group, size_t index)
     group->count++;
 }
 
-/* A trace that plays no part in anyone's score would otherwise be all of some group's. */
 static bool is_scored(const struct contest *contest, size_t index)
 {
     for (size_t i = 0; i < contest->count; i++) {
@@ -39,6 +38,7 @@ void study_group_traces(struct study *study)
         study->origins[origin] = new_group(origin_names[origin], suite->count);
     for (size_t i = 0; i < suite->count; i++) {
         study->traces[i] = new_group(suite->traces[i].name, suite->count);
+        study->traces[i].is_one_trace = true;
         add_trace(&study->traces[i], i);
         add_trace(&study->all, i);
         if (is_scored(&study->contest, i))
@@ -61,6 +61,17 @@ static double examined_a_search(const struct result results[], size_t count)
     return searches > 0 ? examined / searches : NAN;
 }
 
+/* Scored alone, a group with no weight would count in full, which it does not in the suite. */
+static bool is_scored_for(const struct study *study, const struct entrant *entrant,
+                          const struct group *group, enum weight aspect)
+{
+    const size_t count = study->contest.suite.count;
+    for (size_t i = 0; i < count; i++)
+        if (group->has[i] && score_counts(entrant->results, count, &entrant->results[i], aspect))
+            return true;
+    return false;
+}
+
 struct figures study_figures(const struct study *study, const struct entrant *entrant,
                              const struct group *group)
 {
@@ -78,5 +89,9 @@ struct figures study_figures(const struct study *study, const struct entrant *en
         figures = (struct figures){score.util, score.kops[MEAN_GEOMETRIC], score.times_libc,
                                    examined_a_search(results, group->count), NULL};
     free(results);
+    if (!group->is_one_trace && !is_scored_for(study, entrant, group, WEIGHT_UTIL))
+        figures.util = NAN;
+    if (!group->is_one_trace && !is_scored_for(study, entrant, group, WEIGHT_SPEED))
+        figures.kops = figures.times_libc = figures.examined = NAN;
     return figures;
 }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "driver/compare/table.h"
-#include "driver/support/text.h"
 #include "labels.h"
 #include "study.h"
 
@@ -206,32 +205,46 @@ void study_draw_scatter(FILE *out, const struct study *study)
 static const char *const colours[MOST_SWEPT_POLICIES] = {SVG_BLUE, SVG_RED,  SVG_ORANGE,
                                                          SVG_SKY,  SVG_GREY, SVG_INK};
 
+static const char *spell_bytes(const char *digits)
+{
+    const double bytes = strtod(digits, NULL);
+    return bytes > 0 && fmod(bytes, 1024) == 0 ? kit_format("%.0fK", bytes / 1024) : digits;
+}
+
+static void draw_curve(const struct plot *plot, const struct panel *panel, size_t policy,
+                       bool of_util)
+{
+    const size_t steps = panel->study->sweep.values.count;
+    struct point last = {NAN, NAN};
+    for (size_t step = 0, i = policy * steps; step < steps; step++, i++) {
+        const double value = of_util ? 100 * panel->figures[i].util : cost_of(panel, i);
+        const struct point dot = {svg_x(plot, (double)step), svg_y(plot, value)};
+        if (isfinite(last.y) && isfinite(dot.y))
+            svg_line(plot->out, last.x, last.y, dot.x, dot.y, colours[policy]);
+        if (isfinite(dot.y))
+            svg_dot(plot->out, dot.x, dot.y, colours[policy],
+                    kit_format("%s: %.3g", panel->study->contest.entrants[i].label, value));
+        last = dot;
+    }
+}
+
 /* The values are evenly spaced, since a logarithmic axis has no place for 0. */
 static void draw_curves(const struct sheet *sheet, const struct panel *panel, bool of_util)
 {
     const struct sweep *const sweep = &panel->study->sweep;
-    const size_t steps = sweep->values.count;
     const struct box whole = {of_util ? 0 : WIDTH / 2.0, sheet->height, WIDTH / 2.0, SWEEP_HEIGHT};
     const struct plot plot = {sheet->out,
                               of_util ? title_of(panel->group) : "",
                               svg_area_in(whole),
-                              {sweep->flag, -0.5, (double)steps - 0.5, AXIS_BARE},
+                              {sweep->flag, -0.5, (double)sweep->values.count - 0.5, AXIS_BARE},
                               of_util ? panel->util : panel->cost};
     double taken = whole.x;
     svg_axes(&plot);
-    for (size_t step = 0; step < steps; step++)
-        draw_tick(&plot, svg_x(&plot, (double)step), sweep->values.words[step], &taken);
-    struct point last = {NAN, NAN};
-    for (size_t i = 0; i < panel->study->contest.count; i++) {
-        const double value = of_util ? 100 * panel->figures[i].util : cost_of(panel, i);
-        const struct point dot = {svg_x(&plot, (double)(i % steps)), svg_y(&plot, value)};
-        if (i % steps > 0 && isfinite(last.y) && isfinite(dot.y))
-            svg_line(plot.out, last.x, last.y, dot.x, dot.y, colours[i / steps]);
-        if (isfinite(dot.y))
-            svg_dot(plot.out, dot.x, dot.y, colours[i / steps],
-                    kit_format("%s: %.3g", panel->study->contest.entrants[i].label, value));
-        last = dot;
-    }
+    for (size_t step = 0; step < sweep->values.count; step++)
+        draw_tick(&plot, svg_x(&plot, (double)step), spell_bytes(sweep->values.words[step]),
+                  &taken);
+    for (size_t policy = 0; policy < sweep->policies.count; policy++)
+        draw_curve(&plot, panel, policy, of_util);
 }
 
 void study_draw_sweep(FILE *out, const struct study *study)

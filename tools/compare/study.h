@@ -17,6 +17,7 @@ struct group {
     const char *name;
     bool *has; /* for each trace of the suite */
     size_t count;
+    bool is_one_trace; /* so it has figures whatever its weight */
 };
 
 struct study {
@@ -41,7 +42,7 @@ const char *study_find(const char *path);
 
 void study_group_traces(struct study *study);
 
-/* The score of those traces alone. */
+/* What those traces add to the score. */
 struct figures study_figures(const struct study *study, const struct entrant *entrant,
                              const struct group *group);
 

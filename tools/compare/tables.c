@@ -145,14 +145,14 @@ static void put_number(FILE *out, double number)
 }
 
 static void put_row(FILE *out, const struct study *study, const struct entrant *entrant,
-                    const struct group *group, bool is_a_trace)
+                    const struct group *group)
 {
     const struct figures figures = study_figures(study, entrant, group);
     const struct score score = contest_score(&study->contest, entrant);
     const bool has_index = group == &study->all && score.failed == 0;
     text_put_csv(out, entrant->label);
     fputc(',', out);
-    if (is_a_trace)
+    if (group->is_one_trace)
         text_put_csv(out, group->name);
     else
         fputs(group->name, out);
@@ -177,9 +177,9 @@ void study_write_csv(FILE *out, const struct study *study)
     for (size_t i = 0; i < study->contest.count; i++) {
         const struct entrant *const entrant = &study->contest.entrants[i];
         for (size_t origin = 0; origin < study->origin_count; origin++)
-            put_row(out, study, entrant, &study->origins[origin], false);
-        put_row(out, study, entrant, &study->all, false);
+            put_row(out, study, entrant, &study->origins[origin]);
+        put_row(out, study, entrant, &study->all);
         for (size_t trace = 0; study->shows_traces && trace < study->contest.suite.count; trace++)
-            put_row(out, study, entrant, &study->traces[trace], true);
+            put_row(out, study, entrant, &study->traces[trace]);
     }
 }
