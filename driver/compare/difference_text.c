@@ -65,7 +65,8 @@ static const char *spell_ratio(double ratio)
 {
     if (ratio >= 2 || ratio <= 0.5)
         return ratio > 1 ? table_figure("%.1fx", ratio) : table_figure("1/%.1f", 1 / ratio);
-    return table_figure("%+.0f%%", 100 * (ratio - 1));
+    const double percent = rint(100 * (ratio - 1));
+    return percent == 0 ? "0%" : table_figure("%+.0f%%", percent);
 }
 
 /* The edge of the noise on the side where the change is, so that the two can be compared. */

@@ -35,9 +35,23 @@ void errand_ask_timing(const struct options *options, const struct trace *trace,
     free(errand);
 }
 
-_Noreturn static void answer(const struct options *options, const struct suite *suite,
+/* Advice on a failure would try a 32-bit build, and a comparison shows no advice. */
+static void settle_word_size(struct options *options)
+{
+    static const char *const settings[] = {"BITS=64", NULL};
+    static struct subject subject;
+    static struct subject_build build;
+    subject = *options->subject;
+    build = *subject.build;
+    build.settings = settings;
+    subject.build = &build;
+    options->subject = &subject;
+}
+
+_Noreturn static void answer(struct options *options, const struct suite *suite,
                              const struct result results[])
 {
+    settle_word_size(options);
     const struct report report = {options, suite, results, rules_check(options->subject),
                                   score_results(results, suite->count, &options->course)};
     printf("{\"excess_bytes\": %zu, \"skips\": \"", report.rules.excess_bytes);

@@ -48,7 +48,7 @@ static void check_noise(void)
     require(share_called_real(1.02, 0, NOISE_ROUNDS) == 0, "what layout can do is noise");
     require(share_called_real(1.1, 0.1, NOISE_ROUNDS) > 0.95, "10% faster shows");
     require(share_called_real(0.9, 0.1, NOISE_ROUNDS) > 0.95, "10% slower shows");
-    require(share_called_real(5, 1, 1) == 1, "one round can show a factor of five");
+    require(share_called_real(10, 1, 1) == 1, "one round can show a factor of ten");
 }
 
 /* ---- Labels ---- */

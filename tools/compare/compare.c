@@ -78,9 +78,9 @@ int main(int argc, char *argv[])
 
     contest_run(&study.contest);
     study_group_traces(&study);
-    study_print(&study);
     save(csv_path, &csv_kind, study_write_csv, &study);
     save(plot_path, &plot_kind, study.sweep.flag ? study_draw_sweep : study_draw_scatter, &study);
+    study_print(&study);
     printf("Wrote %s and %s.\n", csv_path, plot_path);
     kit_flush_stdout();
     return 0;
