@@ -27,8 +27,8 @@ struct shrinker {
     const struct options *options;
     const struct trace *original;
     const struct failure *wanted;
-    bool
-        guarded; /* An error must stay an error, so only a warning is chased on the guarded heap. */
+    bool guarded; /* An error is chased on a handout's heap if it can be, so that it stays an error.
+                   */
     uint64_t largest; /* size in the original */
     const char *path;
     struct draft best;
@@ -139,24 +139,32 @@ static struct failure try_trace(const struct shrinker *shrinker, const struct tr
 
 /*
  * Any allocator runs out of heap if blocks are few and huge. So sizes may grow only while the heap
- * is ample, and otherwise the peak may not rise.
+ * is ample, or while the failure keeps its proof: a gap that the request would have fitted.
  */
+static bool is_ample(const struct shrinker *shrinker, const struct trace *trace)
+{
+    return trace->peak <= shrinker->wanted->heap.limit / 4;
+}
+
+static bool has_proof(const struct shrinker *shrinker)
+{
+    return trial_gap_would_serve(shrinker->original, shrinker->wanted);
+}
+
 static bool is_fair(const struct shrinker *shrinker, const struct trace *trace, uint64_t largest)
 {
     return !terms_skip(shrinker->options, trace) &&
-           (trace->peak <= shrinker->wanted->heap.limit / 4 ||
-            (trace->peak <= shrinker->original->peak && largest <= shrinker->largest));
+           (is_ample(shrinker, trace) || (trace->peak <= shrinker->original->peak &&
+                                          (largest <= shrinker->largest || has_proof(shrinker))));
 }
 
 static bool fails_alike(const struct shrinker *shrinker, const struct trace *trace,
                         const struct failure *failure)
 {
     const struct failure *const wanted = shrinker->wanted;
-    const bool is_crowded = trace->peak > wanted->heap.limit / 4;
     return failure->kind == wanted->kind &&
            (wanted->kind != FAIL_CRASH || failure->ending.code == wanted->ending.code) &&
-           (!is_crowded || !trial_gap_would_serve(shrinker->original, wanted) ||
-            trial_gap_would_serve(trace, failure));
+           (!has_proof(shrinker) || trial_gap_would_serve(trace, failure));
 }
 
 static uint64_t largest_size(const struct draft *draft)
@@ -339,7 +347,9 @@ struct shrunk shrink_soonest(const struct options *options, const struct result 
             }
         }
         if (soonest)
-            return shrink(options, trace, soonest, of_warnings || options->strict, path);
+            return shrink(options, trace, soonest,
+                          of_warnings || options->strict || soonest->cause == CAUSE_EXPECTS_ZEROS,
+                          path);
     }
     return (struct shrunk){0};
 }

@@ -41,8 +41,12 @@ static enum cause find_cause(const struct replay_plan *plan, struct time_limits 
     struct replay_plan alone = *plan, zeroed = *plan, untouched = *plan;
     zeroed.stop_after_first_run = untouched.stop_after_first_run = run == 1;
     alone.skip_first_run = true;
-    zeroed.zero_fresh_memory = true;
+    zeroed.guarded = zeroed.zero_fresh_memory = true;
     untouched.leave_payloads_alone = true;
+    /* A handout's heap still holds the first run's data, which a run alone would not meet either.
+     */
+    if (run > 1 && !plan->guarded && gets_through(&zeroed, limits, run))
+        return CAUSE_EXPECTS_ZEROS;
     if (run > 1 && gets_through(&alone, limits, run))
         return CAUSE_STALE_STATE;
     if (failure->kind == FAIL_WROTE_PAST_BRK || failure->kind == FAIL_REALLOC_READ_PAST_BRK)
@@ -145,6 +149,11 @@ static struct result result_for(const struct options *options, const struct trac
     struct result result = judge(options, plan, has_hung);
     diagnose(options, trace, &result.failure, has_hung);
     diagnose(options, trace, &result.warning, has_hung);
+    if (result.failure.cause == CAUSE_EXPECTS_ZEROS &&
+        result.warning.cause == CAUSE_EXPECTS_ZEROS) {
+        result.failure = result.warning; /* They are one bug, and the warning is nearer to it. */
+        result.warning = (struct failure){0};
+    }
     return result;
 }
 
