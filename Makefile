@@ -75,7 +75,7 @@ link = $(CC) $(KIT_CFLAGS) -o $1 $(filter %.o,$^) $(LIBRARY) $(LIBS)
 SHARED := $(SOURCE_FLAGS) -Wall $(CPPFLAGS) $(CFLAGS) $(filter -m32,$(MACHINE)) \
 	-shared -fPIC -fno-builtin-malloc -pthread
 ALLOCATOR := mm.c
-include $(wildcard tools/*/part.mk tuned/part.mk tests/part.mk)
+include $(wildcard tools/*/part.mk tuned/part.mk scripts/*/part.mk tests/part.mk)
 
 # ---- Tasks ----
 

@@ -1,10 +1,11 @@
 # The build: other people's files, flags, and never a stale binary.
 . tests/lib/check.sh
 
+kit=$PWD
 tiny="-f traces/tiny.rep -f traces/tiny-realloc.rep"
 
 edition_2013() {
-    build old MM=tests/fixtures/edition2013.c || return 1
+    build old MM=tests/fixtures/edition2013.c
     run 0 "$T/old" -D $tiny
     says '2013 edition.*alignment 8'
     complains 'checked with 0'
@@ -15,7 +16,7 @@ edition_2013() {
 check "a 2013 file" edition_2013
 
 edition_2016() {
-    build new MM=tests/fixtures/edition2016.c || return 1
+    build new MM=tests/fixtures/edition2016.c
     run 0 "$T/new" $tiny
     says '2016 edition.*alignment 16'
     run 1 env ALIGN_8=1 "$T/new" $tiny
@@ -24,12 +25,14 @@ edition_2016() {
     says 'returned false'
     run 1 "$T/new" -D $tiny
     says 'line 7\]: .*inconsistent'
-    build new MM=tests/fixtures/edition2016.c ALIGNMENT=8 && run 0 env ALIGN_8=1 "$T/new" $tiny
+    build new MM=tests/fixtures/edition2016.c ALIGNMENT=8
+    run 0 env ALIGN_8=1 "$T/new" $tiny
 }
 check "a 2016 file" edition_2016
 
 edition_override() {
-    build forced MM=tests/fixtures/planted.c EDITION=2013 && run 0 "$T/forced" $tiny
+    build forced MM=tests/fixtures/planted.c EDITION=2013
+    run 0 "$T/forced" $tiny
     says '2013 edition'
 }
 check "EDITION overrides the guess" edition_override
@@ -42,21 +45,26 @@ awkward_path() {
     echo 'static int mm_check(void) { return heap_size() < 100; }' >"$folder/sub/deep.h"
     { printf '\357\273\277#include "memlib.h"\r\ntypedef int bool;\r\nint heap_size() { int unused; return mem_heapsize(); }\r\n'
       echo '#include "private.h"'; sed '/Like some students/,$d' tests/fixtures/planted.c; } >"$folder/mm.c"
-    build awkward MM="$folder/mm.c" && run 0 "$T/awkward" $tiny
+    build awkward MM="$folder/mm.c"
+    run 0 "$T/awkward" $tiny
     run 1 "$T/awkward" -D $tiny
     says 'mm_check, after'
     echo 'static int mm_check(void) { return 1; }' >"$folder/sub/deep.h"
-    build awkward MM="$folder/mm.c" && run 0 "$T/awkward" -D $tiny
+    build awkward MM="$folder/mm.c"
+    run 0 "$T/awkward" -D $tiny
     [ ! -e pwned ]
 }
 check "an awkward path, private headers, warnings and a static checker" awkward_path
 
 # builds_with EDITION SED-SCRIPT: a fixture, rewritten as some students write, still passes.
 builds_with() {
-    mkdir -p "$T/variant" && sed "$2" "tests/fixtures/edition$1.c" >"$T/variant/mm.c"
+    mkdir -p "$T/variant"
+    sed "$2" "tests/fixtures/edition$1.c" >"$T/variant/mm.c"
     ! cmp -s "$T/variant/mm.c" "tests/fixtures/edition$1.c" || fail "the edit changed nothing"
     { cat mm.h; echo '#define FROM_MY_HEADER 0'; } >"$T/variant/mm.h"
-    build variant/mdriver MM="$T/variant/mm.c" && run 0 "$T/variant/mdriver" -l $tiny --html "$T/variant/page"
+    build variant/mdriver MM="$T/variant/mm.c"
+    run 0 "$T/variant/mdriver" -l $tiny --html "$T/variant/page"
+    never_says WARNING
     says "$1 edition" 'Speed = [0-9.]+x'
 }
 while IFS='|' read -r name edition script; do
@@ -68,39 +76,87 @@ a checker that does not link|2013|s/^void mm_checkheap/int unwritten(void); stat
 the handout's own mem_sbrk|2013|s/^int mm_init/extern void *mem_sbrk(int); &/
 globals named like libc's|2013|s/^int mm_init/void *poll, *signal, *open; int log(int x) { abort(); } &/
 the handout's calloc stub|2013|s/return memset(malloc.*/return NULL;/
+uint64_t and no include|2013|/stdint.h/d
+an inline function in the newer style|2013|s/^int mm_init.*/inline int zero(void) { return 0; } extern inline int zero(void); int (*hook)(void) = zero; &/
+a checker that is called before it is defined|2013|s/^    (void)payload;/    if (!payload) mm_checkheap(0);/
 macros in its own mm.h|2013|s/? 0 : -1/? FROM_MY_HEADER : -1/
 EOF
 
-short_pointers() {
-    build wide MM=tests/fixtures/short_pointers.c CFLAGS='-O0 -g' && run 1 "$T/wide" $tiny
-    says 'make BITS=32 MM=tests/fixtures/short_pointers.c'
-    build narrow MM=tests/fixtures/short_pointers.c CFLAGS='-O0 -g' BITS=32 && run 0 "$T/narrow" $tiny
-    says 32-bit
+# variant_of FIXTURE SED-SCRIPT SETTING...: builds the edited fixture at $T/edited.
+variant_of() {
+    sed "$2" "tests/fixtures/$1.c" >"$T/edited.c"
+    ! cmp -s "$T/edited.c" "tests/fixtures/$1.c" || fail "the edit changed nothing"
+    shift 2
+    build edited MM="$T/edited.c" "$@"
 }
 
-# Declares only what the classic handout does.
-classic_handout() {
-    mkdir "$T/handout" && cp mm.c "$T/handout" && cd "$T/handout" || return 1
-    echo '#define ALIGNMENT 8' >config.h
-    printf '%s\n' '#include <unistd.h>' 'void *mem_sbrk(int); void *mem_heap_lo(void), *mem_heap_hi(void);' >memlib.h
-    printf '%s\n' '#include <stdio.h>' 'typedef struct { char *a, *b, *c, *d, *e; } team_t;' >mm.h
-    $CC -Wall -Werror -O2 -m32 -c mm.c
+unused_constant() {
+    variant_of puppet 's/^static char .first;/& const long long unused = 0x800000000;/'
+    run 0 "$T/edited" -c traces/tiny.rep
+    says 'classic edition'
 }
-if works $CC -m32; then
-    check "a file with 4-byte pointers is told to use BITS=32, and passes there" short_pointers
-    check "mm.c compiles in the classic handout" classic_handout
-else
-    skip "BITS=32: the 32-bit libraries are not installed"
-fi
+check "a constant does not change the edition" unused_constant
+
+no_realloc() {
+    variant_of puppet '/^void .mm_realloc/,$d' BITS=64
+    run 0 "$T/edited" -g $tiny
+    says '^correct:1$' 'does not define mm_realloc'
+}
+check "with no mm_realloc, only a trace that needs it fails" no_realloc
+
+written_for_clang() {
+    needs clang
+    variant_of edition2016 's/^static size_t header_size;/& static const int count = 4; void *heads[count];/'
+    run 0 "$T/edited" -c traces/tiny.rep
+}
+check "a file that only clang accepts" written_for_clang
+
+other_interface() {
+    printf '%s\n' '#include "mm.h"' 'int mm_init(range_t **ranges) { return 0; }' 'void mm_exit(void) {}' >"$T/other.c"
+    run 2 ./mdriver "$T/other.c"
+    complains 'another interface'
+    [ "$(wc -l <"$T/err")" -eq 1 ]
+}
+check "another interface gets one sentence" other_interface
+
+crash_in_awkward_folder() {
+    needs addr2line
+    mkdir "$T/sanitizer-lab"
+    cp tests/fixtures/planted.c "$T/sanitizer-lab/kit.c"
+    run 1 env BUG=null-write ./mdriver "$T/sanitizer-lab/kit.c" BITS=64 $tiny
+    says 'In misbehave_in_process, .*sanitizer-lab/kit.c:[0-9]+' 'called from mm_free'
+    never_says 'replay_checked|adapter'
+}
+check "a crash is placed whatever the file and its folder are called" crash_in_awkward_folder
+
+short_pointers() {
+    needs_toolchain -m32
+    build wide MM=tests/fixtures/short_pointers.c
+    run 1 "$T/wide" $tiny
+    says 'At 32 bits it passes' 'make BITS=32 MM=tests/fixtures/short_pointers.c'
+    build narrow MM=tests/fixtures/short_pointers.c BITS=32
+    run 0 "$T/narrow" $tiny
+    says 32-bit
+    variant_of short_pointers 's/^    newest = NULL;/& *(volatile char *)(uintptr_t)(uint32_t)(uintptr_t)mem_sbrk(4) = 0;/'
+    run 1 "$T/edited" $tiny
+    says 'At 32 bits it gets further' 'not aligned'
+    variant_of short_pointers 's/^    newest = NULL;/& *(volatile char *)newest = 0;/'
+    run 1 "$T/edited" $tiny
+    never_says BITS=32
+}
+check "BITS=32 is advised when it helps, and only then" short_pointers
 
 never_stale() {
-    mkdir "$T/copy" && cp -Rp Makefile ./*.[ch] driver scripts tools traces tuned build "$T/copy" && cd "$T/copy" || return 1
+    copy_kit copy
     for setting in FIT=best POLICY=tuned FIT=first ALIGNMENT=16 FIT=best; do
-        make -s $setting && run 0 ./mdriver -c traces/tiny.rep
+        make -s $setting
+        run 0 ./mdriver -c traces/tiny.rep
         says "$(echo $setting | sed 's/ALIGNMENT=/alignment /')"
     done
-    cp "$OLDPWD/tests/fixtures/edition2016.c" mm.c && touch -t 200001010000 mm.c
-    make -s && run 0 ./mdriver -c traces/tiny.rep
+    cp "$kit/tests/fixtures/edition2016.c" mm.c
+    touch -t 200001010000 mm.c
+    make -s
+    run 0 ./mdriver -c traces/tiny.rep
     says '2016 edition'
     echo 'not C' >mm.c
     run 2 make -s
@@ -121,18 +177,21 @@ check "a bad alignment" refuses_setting '8 16' ALIGNMENT=4
 check "an order for no list" refuses_setting 'only ORDER is address' LIST=implicit ORDER=fifo
 check "tuned with another flag" refuses_setting 'every choice itself' POLICY=tuned FIT=first
 check "a flag on a file without flags" refuses_setting 'no policy flags' FIT=best MM=tests/fixtures/planted.c
+check "an unknown setting" refuses_setting 'would ignore FTI' FTI=best
+check "a setting that the target does not take" refuses_setting 'would ignore .*FIT' mmtrace FIT=next
 check "a missing file" refuses_setting 'no such file' MM=nowhere.c
 
 own_program() {
     printf '%s\n' '#include "memlib.h"' '#include "mm.h"' \
         'int main(void) { mem_init(); return mm_init() || !mm_calloc(9, 9) || !mm_checkheap(0); }' >"$T/own.c"
-    $CC -std=c11 -Wall -Werror -I. "$T/own.c" mm.c memlib.c -o "$T/own" && "$T/own"
+    $CC -std=c11 -Wall -Werror -I. "$T/own.c" mm.c memlib.c -o "$T/own"
+    "$T/own"
 }
 check "mm.c and memlib.c link alone into a user's program" own_program
 
 plain_defines() {
-    $CC -fsyntax-only -DLIST=implicit -DFIT=next -DFOOTERS=all mm.c || return 1
-    for flags in -DFIT=bset -DORDER=first '-DLIST=implicit -DORDER=lifo' '-DMM_TUNED -DFIT=best'; do
+    $CC -fsyntax-only -DLIST=implicit -DFIT=next -DFOOTERS=all mm.c
+    for flags in -DFIT=bset -DORDER=first '-DLIST=implicit -DORDER=lifo' -DMM_TUNED; do
         ! $CC -fsyntax-only $flags mm.c || fail "$flags compiled"
     done
 }

@@ -13,7 +13,8 @@ clean=$(figures_of "9000\n2\n5\n1\n$ops" 2>/dev/null)
 check "a clean trace has the right ops and peak" [ "${clean% *}" = "5 500" ]
 
 reads_as_clean() {
-    [ "$(figures_of "$1")" = "$clean" ] && [ ! -s "$T/err" ]
+    [ "$(figures_of "$1")" = "${clean:?}" ]
+    [ ! -s "$T/err" ]
 }
 while IFS='|' read -r name text; do
     check "reads $name" reads_as_clean "$text"
@@ -53,7 +54,8 @@ refuses() {
     printf "$1" >"$T/t.rep"
     run 2 ./mdriver -g -f traces/tiny.rep -f "$T/t.rep"
     complains "^$T/t.rep:$2: .*$3"
-    [ "$(wc -l <"$T/err")" -eq 1 ] && [ ! -s "$T/out" ]
+    [ "$(wc -l <"$T/err")" -eq 1 ]
+    [ ! -s "$T/out" ]
 }
 while IFS='|' read -r text line cause; do
     check "refuses: $cause" refuses "$text" "$line" "$cause"
@@ -97,8 +99,8 @@ check "a missing file" says_where_it_looked -f
 check "a missing folder" says_where_it_looked -t
 
 million_ops() {
-    ./mmtrace generate churn --blocks 200000 --ops 1000000 -o "$T/million.rep" &&
-        build tuned POLICY=tuned || return 1
+    ./mmtrace generate churn --blocks 200000 --ops 1000000 -o "$T/million.rep"
+    build tuned POLICY=tuned
     run 0 "$T/tuned" -c "$T/million.rep" --heap 200M --html "$T/million.html"
     [ "$(wc -c <"$T/million.html")" -lt 2000000 ]
 }

@@ -1,0 +1,84 @@
+# Nothing of a user's is lost, and nothing of ours is left behind.
+. tests/lib/check.sh
+
+build planted MM=tests/fixtures/planted.c BITS=64
+kit=$PWD
+export BUG=abort
+
+enter_folder() {
+    rm -rf "$T/home"
+    mkdir "$T/home"
+    cd "$T/home"
+    cp "$kit/mm.h" "$kit/tests/fixtures/puppet.c" .
+    printf 'a 0 8\nf 0\n' >mine.rep
+    printf '<!DOCTYPE html>\n<title>My page</title>\n' >page.html
+    echo '{"score": 100}' >mine.json
+    ln -s mm.h link
+    "$kit/mmtrace" generate tiny -o generated.rep
+    "$T/planted" mine.rep --shrink shrunk.rep --html report.html --gradescope results.json >/dev/null 2>&1 || :
+    cksum ./* >"$T/before"
+}
+
+refuses() {
+    enter_folder
+    run 2 eval "$1"
+    complains 'refusing to'
+    never_says 'Allocator|ERROR'
+    cksum ./* | cmp - "$T/before"
+}
+while read -r command; do
+    check "refuses $command" refuses "$command"
+done <<'EOF'
+"$kit/mmtrace" generate churn -o puppet.c
+"$kit/mmtrace" generate churn -o mine.rep
+"$kit/mmtrace" generate churn -o shrunk.rep
+"$T/planted" -f mine.rep --html mine.rep
+"$T/planted" --html mm.h
+"$T/planted" --html link
+"$T/planted" --html page.html
+"$T/planted" --html results.json
+"$T/planted" --gradescope mine.json
+"$T/planted" --html new --gradescope new
+"$T/planted" --shrink mine.rep -t "$kit/traces"
+"$T/planted" --shrink generated.rep
+"$T/planted" --shrink shrunk.rep -f ./shrunk.rep
+make -s -C "$kit" MM="$PWD/puppet.c" OUTPUT="$PWD/puppet.c"
+make -s -C "$kit" OUTPUT="$PWD"
+EOF
+
+replaces_its_own() {
+    enter_folder
+    echo '{"score": 0, "output": "mm.c is missing or does not compile."}' >placeholder.json
+    : >empty.html
+    run 1 "$T/planted" generated.rep --shrink shrunk.rep --html report.html --gradescope results.json
+    has report.html generated.rep
+    has results.json generated.rep
+    run 1 "$T/planted" mine.rep --html empty.html --gradescope placeholder.json
+    has empty.html mine.rep
+    has placeholder.json mine.rep
+    run 0 "$kit/mmtrace" generate grow -o generated.rep
+    echo '# I am keeping this one' >>shrunk.rep
+    run 2 "$T/planted" mine.rep --shrink shrunk.rep
+}
+check "an output replaces an empty file, or an unedited one of its own kind" replaces_its_own
+
+# stops_cleanly FILE SIGN: is stopped once a path that matches SIGN is in the scratch folder.
+stops_cleanly() {
+    needs ps
+    enter_folder
+    mkdir scratch
+    TALLY=$PWD/scratch/tally BLOCK=1 TMPDIR=$PWD/scratch "$kit/mdriver" "$PWD/puppet.c" --html new.html >/dev/null 2>&1 &
+    for _ in $(awk 'BEGIN { while (n++ < 3000) print n }'); do
+        ! ls scratch/$1 >/dev/null 2>&1 || break
+        sleep 0.01
+    done
+    kill -TERM $!
+    run 143 wait $!
+    rm -f scratch/tally
+    rmdir scratch || fail "scratch files are left: $(ls -R scratch)"
+    cksum ./* | cmp - "$T/before"
+    ps -A -o args >"$T/processes"
+    lacks "$T/processes" "$T/home"
+}
+check "SIGTERM during a build leaves no child and no file" stops_cleanly '*/allocator.c'
+check "SIGTERM during a replay leaves no child and no file" stops_cleanly tally

@@ -1,0 +1,91 @@
+# The driver from a student's own folder: in place, installed, and as the starter.
+. tests/lib/check.sh
+
+kit=$PWD
+mkdir -p "$T/my lab/traces"
+cp tests/fixtures/puppet.c "$T/my lab/mm.c"
+echo 'a 0 48' >"$T/my lab/traces/only.rep"
+printf '%s\n' '#define DEFAULT_TRACEFILES "only.rep"' '#define TRACEDIR "/afs/course/traces/"' \
+    '#define UTIL_WEIGHT 1' '#define AVG_LIBC_THRUPUT 1' >"$T/my lab/config.h"
+echo 'extern team_t team;' >"$T/my lab/mdriver.c"
+
+in_a_handout() {
+    cd "$T/my lab"
+    run 0 "$kit/mdriver" mm.c -g
+    says '^Allocator: mm.c \(classic' 'handout in this folder' '^perfidx:75$' 'no `team`' 'Assumed the traces in traces'
+    run 0 "$kit/mdriver" --no-handout mm.c -c traces/only.rep
+    never_says 'this folder'
+    run 1 env SHORT=1 "$kit/mdriver" mm.c CFLAGS='-O0 -g' BITS=64
+    says "mdriver mm.c 'CFLAGS=-O0 -g' BITS=64 -f traces/only.rep --debug"
+    [ "$(ls | tr '\n' ' ')" = "config.h mdriver.c mm.c traces " ] || fail "it left a file"
+}
+check "mdriver mm.c uses the folder's handout, and says so" in_a_handout
+
+never_ours() {
+    cd "$T/my lab"
+    run 0 "$kit/mdriver" -c traces/only.rep
+    says "the kit's own solution" 'not the mm.c in this folder'
+    make -s -C "$kit" MM=mm.c OUTPUT="$T/theirs"
+    run 0 "$T/theirs" -c traces/only.rep
+    says '^Allocator: mm.c \(classic'
+}
+check "the kit's score never passes for a student's" never_ours
+
+unbuilt() {
+    echo 'int mm_init(void) { return oops; }' >"$T/broken.c"
+    run 2 ./mdriver "$T/broken.c"
+    complains 'broken.c:1:.*oops'
+    run 0 ./mdriver "$T/broken.c" -A --gradescope "$T/results.json"
+    says '^\{"scores": \{"Autograded Score": 0\}, "scoreboard": \[0, 0.0, 0\]\}$'
+    has "$T/results.json" '"score": 0' 'does not build.*oops'
+    run 2 ./mdriver tests/fixtures/puppet.c -A CC=no-such-compiler
+    never_says Score
+}
+check "a file that does not build gets its errors and a zero, unless the machine is to blame" unbuilt
+
+installed_kit() {
+    copy_kit checkout
+    make -s install DESTDIR="$T/stage" PREFIX="/my tools"
+    cd "$T/my lab"
+    mv "$T/checkout" "$T/gone"
+    PATH="$T/stage/my tools/bin:$PATH"
+    export XDG_CACHE_HOME="$T/the cache"
+    run 0 mdriver -g --no-timing
+    says '^correct:13$'
+    run 0 mdriver mm.c -g
+    says '^perfidx:75$'
+    [ -z "$(find "$T/stage" -name mm.c -o -name build)" ] || fail "the install has the solution, or was built in"
+}
+check "an installed kit builds a student's file" installed_kit
+
+starter() {
+    copy_kit teacher
+    make -s starter
+    cat mm.c tuned/*.[ch] | awk 'length > 40 { $1 = $1; print }' >"$T/solution"
+    find build/starter -type f ! -name '*.rep' -exec awk '{ $1 = $1; print }' {} + >"$T/handed"
+    ! grep -Fxf "$T/solution" "$T/handed" | grep -v '^void \*mm_' || fail "it has lines of the solution"
+    for page in $(cd build/starter && sed -n 's/.*](\([a-z/-]*\.[a-z]*\).*/\1/p' README.md docs/*.md); do
+        [ -f "build/starter/$page" ] || [ -f "build/starter/docs/$page" ] || fail "a link to $page is broken"
+    done
+    make -s starter
+    echo '/* my work */' >>build/starter/mm.c
+    run 2 make -s starter
+    cd build/starter
+    cp -Rp "$T/../../objects" build
+    make -s mdriver mmtrace
+    run 0 ./mdriver -g --strict --no-timing
+    says '^correct:13$' '^Allocator: mm.c \(classic'
+}
+check "make starter has no solution, works without one, and keeps a user's edits" starter
+
+layers() {
+    below=
+    for layer in support trace subject replay run diagnose space report compare; do
+        below="$below|$layer"
+        ! grep -n '#include "\(driver\|tools\|tuned\|\.\.\)/' driver/$layer/*.[ch] | grep -Ev "\"driver/(${below#|})/" ||
+            fail "driver/$layer includes a later layer"
+    done
+    [ "$(ls driver | wc -l)" -eq 9 ] || fail "a layer is not in the list"
+    ! grep -l subject_mm driver/*/*.c | grep -v adapter.c || fail "only main may name the allocator"
+}
+check "no include points to a later layer" layers
