@@ -67,7 +67,7 @@ clear-output:
 	@sh driver/subject/clear.sh "$$KIT_OUTPUT"
 
 mdriver: driver-objects
-	@sh driver/subject/build.sh "$$KIT_OUTPUT" "$${KIT_MM:-$(ALLOCATOR)}" $(CHOSEN_POLICY)
+	@exec sh driver/subject/build.sh "$$KIT_OUTPUT" "$${KIT_MM:-$(ALLOCATOR)}" $(CHOSEN_POLICY)
 
 # A folder's part.mk adds its targets with these, and lists each one's settings in TAKES_target.
 tool = $(call objects,$1) driver-objects

@@ -1,4 +1,7 @@
-/* The settings that an instructor may edit. The next `make` picks them up. */
+/*
+ * The settings that an instructor may edit. The next `make` picks them up. The names that later
+ * handouts use work here too, such as MIN_SPACE and MAX_SPACE: docs/courses.md lists them.
+ */
 #ifndef CONFIG_H
 #define CONFIG_H
 

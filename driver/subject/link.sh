@@ -20,7 +20,7 @@ add_other_sources() {
     for other in ${handout:+"$handout"/*.c} "$folder"/*.c; do
         grep -qwFf "$work/missing" "$other" && ! grep -qwE 'mm_init|main' "$other" || continue
         object=$work/other-$(printf '%s' "${other##*/}" | cksum | tr -dc 0-9).o
-        [ ! -f "$object" ] && compile -w -c "$other" -o "$object" 2>/dev/null || continue
+        [ ! -f "$object" ] && compile -w -Umem_sbrk -c "$other" -o "$object" 2>/dev/null || continue
         { globals_defined "$object" | comm -12 - "$work/missing" | grep -q . &&
             compile -w -Umem_sbrk $(renames_for "$object") -c "$other" -o "$object"; } || rm "$object"
     done

@@ -1,3 +1,3 @@
 .PHONY: starter
 starter:
-	@sh scripts/starter/write.sh build/starter $(KIT_FILES) tools/mmtrace tools/grade .gitignore
+	@sh scripts/starter/write.sh build/starter $(KIT_FILES) tools/mmtrace tools/grade
