@@ -94,6 +94,15 @@ heap_and_alignment() {
 }
 check "the heap's limit and the alignment are the handout's" heap_and_alignment
 
+traces_from_makefile() {
+    handout
+    echo '#define MINE "unlisted.rep"' >"$H/config.h"
+    printf 'mdriver.o: mdriver.c\n\tgcc -D DEFAULT_TRACEFILES=MINE,MINE -c mdriver.c\n' >"$H/Makefile"
+    run 0 ./mdriver -g --no-timing --handout "$H"
+    says '^correct:2$' 'Left out: listed.rep$'
+}
+check "a Makefile may choose the traces" traces_from_makefile
+
 bad_handouts() {
     run 2 ./mdriver --handout "$T/nowhere"
     complains 'has a config.h'

@@ -7,18 +7,12 @@
 #include "driver/support/files.h"
 #include "driver/support/kit.h"
 
-/* The shell is there to split a $CC such as "ccache gcc". */
 static char *listing_of(const char *handout)
 {
-    static char script[] =
-        "[ -f \"$1/memlib.h\" ] && grep -qw ALIGNMENT \"$1/memlib.h\" && memlib='\"memlib.h\"'\n"
-        "${CC:-cc} -w -DDRIVER -DHANDOUT_PROGRAM ${memlib:+-DHANDOUT_MEMLIB=$memlib} "
-        "-iquote \"$1\" \"$2\" -o \"$3\" && \"$3\"";
     struct command command = {0};
-    process_add_words(&command, (char *[]){"sh", "-c", script, "sh", NULL});
+    process_add_words(&command, (char *[]){"sh", files_in_kit("driver/run/config_read.sh"), NULL});
     process_add_word(&command, handout);
-    process_add_words(&command, (char *[]){files_in_kit("driver/run/config_values.c"),
-                                           builder_new_output(), NULL});
+    process_add_word(&command, builder_new_output());
     int status;
     char *const listing = process_capture(&command, false, &status);
     if (status != 0)

@@ -27,7 +27,10 @@ EVERY_NUMBER(DECLARE)
 #ifndef ALIGNMENT
 DECLARE(ALIGNMENT)
 #endif
-__attribute__((unused)) static const char *const TRACEDIR = "", *const DEFAULT_TRACEFILES = NULL;
+__attribute__((unused)) static const char *const TRACEDIR = "";
+#ifndef DEFAULT_TRACEFILES
+__attribute__((unused)) static const char *const DEFAULT_TRACEFILES = NULL;
+#endif
 
 void config_print_values(FILE *out);
 void config_print_values(FILE *out)
