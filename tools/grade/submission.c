@@ -24,8 +24,8 @@ static bool is_superseded(const struct student *student, const struct label *lab
     return false;
 }
 
-static void add_files(struct submission *submission, const struct entry *entry,
-                      struct item *item) /* NOLINT(*recursion) */
+/* NOLINTNEXTLINE(*recursion) */
+static void add_files(struct submission *submission, const struct entry *entry, struct item *item)
 {
     download_open(item);
     for (size_t i = 0; !item->ignored && i < item->count; i++)
