@@ -285,3 +285,64 @@ stops_cleanly() {
     diff -r o "$kit/tests/fixtures/released"
 }
 check "SIGTERM leaves nothing behind, and keeps the old grades" stops_cleanly
+
+# recipe HEADING NUMBER: that block of code in the section of the manual.
+recipe() {
+    awk -v heading="## $1" -v wanted="$2" '/^## / { here = $0 == heading }
+        here && /^```/ { fences++; next } here && fences == 2 * wanted - 1' "$kit/docs/grading.md"
+}
+
+mock_handout() {
+    mkdir -p handout
+    cp -R "$T/few" handout/traces
+    printf '#define %s\n' 'TRACEDIR "./traces/"' 'DEFAULT_TRACEFILES "tiny.rep"' 'UTIL_WEIGHT 0' \
+        'AVG_LIBC_THRUPUT 1' >handout/config.h
+}
+
+last_line_scores() {
+    tail -n 1 "$T/out" >last
+    has last "^\{\"scores\": \{\"Autograded Score\": $1\}$2"
+}
+
+autolab_recipes() {
+    class autolab
+    (copy_kit autolab/kit)
+    mock_handout
+    recipe Autolab 1 | sh
+    rm -r kit handout
+    recipe Autolab 2 >Makefile
+    allocator >handin.c
+    run 0 make
+    last_line_scores 100 ', "scoreboard": \[100, '
+    echo 'int mm_init(void) { return oops; }' >handin.c
+    run 0 make
+    complains 'handin.c:1.*oops'
+    last_line_scores 0 ', "scoreboard": \[0, '
+    # as it was released
+    allocator >mm.c
+    run 0 sh -c 'make -C kit MM=../mm.c && kit/mdriver -v -A -f tiny.rep'
+    last_line_scores '[1-9][0-9]' ', "scoreboard"'
+}
+check "the Autolab recipe always ends with a score and a scoreboard" autolab_recipes
+
+gradescope_recipes() {
+    class gradescope
+    mkdir source results
+    (copy_kit gradescope/source/kit)
+    (cd source && mock_handout)
+    recipe Gradescope 1 | sed "/apt-get/d; s,/autograder,$PWD,g" | sh
+    recipe Gradescope 2 | sed "s,/autograder,$PWD,g" >run_autograder
+    allocator | put submission/mm.c
+    printf '#define %s\n' 'DEFAULT_TRACEFILES "own.rep"' 'UTIL_WEIGHT 1' >submission/config.h
+    run 0 sh run_autograder
+    has results/results.json '^  "score": 100,' '"leaderboard"'
+    allocator 'assert(mem_heapsize() == 77)' '#include <assert.h>' >submission/mm.c
+    # The released recipe leaves this placeholder first.
+    echo '{"score": 0, "output": "mm.c is missing or does not compile."}' >results/results.json
+    run 0 sh run_autograder
+    has results/results.json '^  "score": 0,' 'mem_heapsize\(\) == 77'
+    echo 'int mm_init(void) { return oops; }' >submission/mm.c
+    run 0 sh run_autograder
+    has results/results.json '^  "score": 0,' 'mm.c:1.*oops'
+}
+check "the Gradescope recipe shows students their errors" gradescope_recipes
