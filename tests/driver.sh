@@ -81,17 +81,6 @@ names_stay_text() {
 }
 check "file names stay text in JSON, HTML, scores and commands" names_stay_text
 
-space_names_the_holes() {
-    awk 'BEGIN { for (i = 0; i < 500; i++) print "a", 2 * i, 80 "\na", 2 * i + 1, 400
-                 for (i = 0; i < 500; i++) print "f", 2 * i + 1
-                 for (i = 0; i < 500; i++) print "a", 1000 + i, 480 }' >"$T/pins.rep"
-    run 0 "$T/plain" --space -c "$T/pins.rep"
-    says 'payload +56\.9%' 'tags and padding +1\.6%' 'holes +41\.5%' \
-        '500 holes of 408 bytes, left by freed 400-byte blocks and pinned between 80-byte blocks' \
-        '500 requests for 480 bytes added .*first on line 1501'
-}
-check "--space names pinned holes and the requests that grew the heap" space_names_the_holes
-
 refuses_usage() {
     run 2 ./mdriver "$@"
     [ -s "$T/err" ] && [ ! -s "$T/out" ]

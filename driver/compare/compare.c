@@ -17,7 +17,8 @@ void compare_refuse_options(const struct options *options)
         {options->autograder, "-g"},           {options->autolab, "-A"},
         {options->gradescope, "--gradescope"}, {options->html, "--html"},
         {options->space, "--space"},           {options->shrink, "--shrink"},
-        {options->debug.run > 0, "--debug"},
+        {options->debug.run > 0, "--debug"},   {options->show_steps, "--steps"},
+        {options->profile, "--profile"},
     };
     for (size_t i = 0; i < KIT_COUNT(for_one); i++)
         if (for_one[i].is_given)

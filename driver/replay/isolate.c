@@ -21,6 +21,7 @@ enum {
     GRACE_MS = 5000, /* for a stuck child to note where it is */
     STACK_SIZE = 8 << 20,
     STACK_SLACK = 1 << 20,
+    STOP_SIGNAL = SIGVTALRM, /* SIGALRM may be the sampler's. */
 };
 
 /* What the child leaves for its parent. */
@@ -77,7 +78,8 @@ static void on_signal(int signal_number, siginfo_t *info, void *context)
 
 static void catch_signals(void)
 {
-    static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGALRM};
+    static const int signals[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,
+                                  SIGABRT, SIGTRAP, SIGALRM, STOP_SIGNAL};
     static char spare_stack[1 << 17]; /* The usual one may be what overflowed. */
     const stack_t stack = {.ss_sp = spare_stack, .ss_size = sizeof spare_stack};
     const struct sigaction action = {.sa_sigaction = on_signal,
@@ -192,7 +194,7 @@ static struct ending watch(const struct job *job, pid_t child, int pipe_end,
 
 static void stop(pid_t child, int pipe_end, struct captured *output)
 {
-    kill(child, SIGALRM);
+    kill(child, STOP_SIGNAL);
     kill(child, SIGCONT);
     const double deadline = kit_now() + 1e-3 * GRACE_MS;
     while (listen_to(pipe_end, output) && kit_now() < deadline)

@@ -4,6 +4,8 @@
 
 #include "driver/subject/subject.h"
 #include "result.h"
+#include "sampler.h"
+#include "transcript.h"
 
 /* A fixed address makes a failure repeat under a debugger, and some files rely on this one. */
 #define REPLAY_HEAP_ADDRESS ((uintptr_t)(sizeof(void *) == 4 ? 0x50000000U : 0x800000000U))
@@ -21,12 +23,14 @@ struct replay_plan {
     bool guarded;
     double
         slow_seconds; /* If the first checked run takes longer, there is no second. 0: no limit. */
-    struct step *history;  /* filled in by the first checked run, unless NULL */
-    struct position pause; /* where to call replay_pause, if `run` is not 0 */
+    struct step *history; /* filled in by the transcript's run or else the first, unless NULL */
+    struct transcript *transcript; /* or NULL */
+    struct position pause;         /* where to call replay_pause, if `run` is not 0 */
 
     /* For a timed replay. */
-    size_t heap_size; /* what the checked replay used */
-    double seconds;   /* how long to keep trying for a faster replay */
+    size_t heap_size;        /* what the checked replay used */
+    double seconds;          /* how long to keep trying for a faster replay */
+    struct sampler *sampler; /* or NULL */
 
     /* Experiments that narrow down a failure. */
     bool skip_first_run, stop_after_first_run;

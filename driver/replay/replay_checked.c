@@ -13,7 +13,7 @@ struct run {
     const struct subject *subject;
     struct replay_log *log;
     struct shadow shadow;
-    bool is_first, calls_calloc;
+    bool is_first, is_recorded, calls_calloc;
     int healthy_verdict; /* what the checker says of a sound heap */
 };
 
@@ -228,14 +228,20 @@ static bool replay_op(struct run *run, size_t index)
                                              : replay_realloc(run, slot, wanted);
     if (!passed)
         return false;
-    if (run->plan->history && run->is_first)
+    if (run->plan->history && run->is_recorded)
         run->plan->history[log->history_length++] =
-            (struct step){slot->address - log->heap.start, log->heap.size};
+            (struct step){slot->address - log->heap.start, memlib_high_water(&log->heap)};
     return check_canary(run) && check_watched_byte(run) &&
            consult_checker(run, run->plan->trace->origins[index].line);
 }
 
 /* ---- Runs ---- */
+
+static bool is_wanted(const struct run *run, size_t call)
+{
+    return !run->plan->transcript || !run->is_recorded ||
+           transcript_note(run->plan->transcript, call, memlib_high_water(&run->log->heap));
+}
 
 static bool replay_init(struct run *run)
 {
@@ -269,15 +275,17 @@ static bool replay_once(const struct replay_plan *plan, struct replay_log *log, 
                       .log = log,
                       .shadow = shadow_open(plan->trace, log->blocks, &log->heap, number > 1),
                       .is_first = number == 1,
+                      .is_recorded = number == (plan->transcript ? plan->transcript->run : 1),
                       .calls_calloc = number > 1 && plan->guarded && !is_sparse &&
                                       plan->subject->allocate_zeroed};
     if (plan->guarded)
         memlib_guard(plan->zero_fresh_memory ? 0 : replay_junk(number), is_sparse);
     mem_reset_brk();
+    log->heap.high_water = 0;
     log->position = (struct position){.run = number};
-    bool passed = replay_init(&run);
+    bool passed = is_wanted(&run, 0) && replay_init(&run);
     for (size_t i = 0; passed && i < plan->trace->count; i++)
-        passed = replay_op(&run, i);
+        passed = is_wanted(&run, i + 1) && replay_op(&run, i);
     passed = passed && check_leftovers(&run);
     shadow_close(&run.shadow);
     return passed;

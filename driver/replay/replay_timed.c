@@ -87,12 +87,12 @@ static double time_once(const struct timer *timer)
     /* The wall clock is the finer, but on a busy machine it counts other programs' turns. */
     const double cpu_start = kit_cpu_now(), start = kit_now();
     const bool passed = run_trace(timer);
+    timer->log->position.stage = STAGE_DRIVER;
     const double wall = kit_now() - start, cpu = kit_cpu_now() - cpu_start;
     const double secs = cpu > 0 ? fmin(wall, cpu) : wall;
     if (timer->log->position.run == 1)
         timer->log->heap_size = memlib_high_water(&timer->log->heap);
 
-    timer->log->position.stage = STAGE_DRIVER;
     for (size_t i = 0; passed && !timer->simulated && i < trace->leftover_count; i++)
         timer->plan->subject->release(timer->payloads[trace->leftovers[i]]);
     return passed ? secs : NAN;
@@ -125,6 +125,8 @@ void replay_timed(const struct replay_plan *plan, struct replay_log *log)
         memlib_open(plan->heap_limit, REPLAY_HEAP_ADDRESS, &log->heap);
         memlib_prefault(plan->heap_size);
     }
+    if (plan->sampler)
+        sampler_start(plan->sampler, &log->position, (uintptr_t)__builtin_frame_address(0));
     const double start = kit_cpu_now(), wall_start = kit_now();
     unsigned samples = 0;
     log->secs = INFINITY;

@@ -66,8 +66,8 @@ struct failure {
 
 /* The heap after an op, for pictures. */
 struct step {
-    size_t offset; /* of the payload that the op returned */
-    size_t heap_size;
+    size_t offset;    /* of the payload that the op returned */
+    size_t heap_size; /* its high-water mark */
 };
 
 struct result {

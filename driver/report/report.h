@@ -22,7 +22,7 @@ void report_checked(const struct report *report, size_t index);
 void report_timing(const struct report *report);
 void report_timed(const struct report *report);
 void report_tables(const struct report *report);
-void report_shrunk(const struct report *report, const struct shrunk *shrunk);
+void report_shrunk(const struct report *report, struct shrunk *outcome);
 void report_closing(const struct report *report);
 
 /* "(not scored)" and the like, or "" for a trace that is fully scored. */

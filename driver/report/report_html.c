@@ -63,7 +63,7 @@ static void put_row(FILE *out, const struct report *report, size_t index)
     fprintf(out, "<tr><td><a href=\"#trace%zu\">", index);
     text_put_markup(out, trace->name);
     fprintf(out, "</a>%s<td>%s<td>%s", report_weight_mark(report, trace),
-            result_is_valid(result) ? "yes"
+            result_is_valid(result) ? (result_has_warning(result) ? "with a <b>warning</b>" : "yes")
             : result->skipped       ? "skipped"
                                     : "<b>no</b>",
             text_count(trace->count).text);
@@ -83,7 +83,10 @@ static void put_pictures(FILE *out, const struct result *result)
 {
     struct timeline *const timeline = timeline_build(result);
     const struct space space = space_analyse(result);
-    picture_heap_map(out, result, timeline);
+    if (result->history_length <= MOST_OPS_BY_BLOCK)
+        picture_blocks(out, result);
+    else
+        picture_heap_map(out, result, timeline);
     fputs("<h3>Where the space went</h3>\n", out);
     picture_split(out, &space);
     put_made(out, "<p class=\"words\">", space_describe(&space, result->trace), "</p>\n");
@@ -118,6 +121,46 @@ static void put_section(FILE *out, const struct report *report, size_t index)
         put_pictures(out, result);
 }
 
+/* Failures come first, then warnings, and then the least utilization, if that is scored. */
+static double merit(const struct report *report, const struct result *result)
+{
+    if (result_has_failed(result) || result_has_warning(result))
+        return result_has_failed(result) ? -3 : score_util(result) - 2;
+    if (result->skipped)
+        return INFINITY;
+    const bool counts = score_counts(report->results, report->suite->count, result, WEIGHT_UTIL);
+    return score_util(result) + (counts ? 0 : 2);
+}
+
+struct rank {
+    double merit;
+    size_t index;
+};
+
+static int worst_first(const void *one, const void *other)
+{
+    const struct rank *const a = one, *const b = other;
+    return a->merit != b->merit ? (a->merit > b->merit) - (a->merit < b->merit)
+                                : (a->index > b->index) - (a->index < b->index);
+}
+
+static void put_traces(FILE *out, const struct report *report)
+{
+    const size_t count = report->suite->count;
+    struct rank *const ranks = kit_alloc(count, sizeof *ranks);
+    for (size_t i = 0; i < count; i++)
+        ranks[i] = (struct rank){merit(report, &report->results[i]), i};
+    qsort(ranks, count, sizeof *ranks, worst_first);
+    fputs("<table>\n<tr><th>Trace, worst first<th>Valid<th>Ops<th>Heap<th>Utilization<th>Kops\n",
+          out);
+    for (size_t i = 0; i < count; i++)
+        put_row(out, report, ranks[i].index);
+    fputs("</table>\n", out);
+    for (size_t i = 0; i < count; i++)
+        put_section(out, report, ranks[i].index);
+    free(ranks);
+}
+
 void report_html(FILE *out, const struct report *report)
 {
     fputs(head, out);
@@ -127,11 +170,6 @@ void report_html(FILE *out, const struct report *report)
     for (enum rule rule = 0; rule < RULE_COUNT; rule++)
         if (report->rules.broken[rule])
             put_made(out, "<pre>", kit_format("%s", report->rules.broken[rule]), "</pre>\n");
-    fputs("<table>\n<tr><th>Trace<th>Valid<th>Ops<th>Heap<th>Utilization<th>Kops\n", out);
-    for (size_t i = 0; i < report->suite->count; i++)
-        put_row(out, report, i);
-    fputs("</table>\n", out);
-    for (size_t i = 0; i < report->suite->count; i++)
-        put_section(out, report, i);
+    put_traces(out, report);
     fputs("</html>\n", out);
 }

@@ -10,9 +10,9 @@
 #include "driver/subject/subject.h"
 #include "driver/support/kit.h"
 #include "driver/support/text.h"
+#include "profile.h"
 #include "report.h"
-
-enum { MOST_OPS_TO_LIST = 40 };
+#include "steps.h"
 
 static FILE *stream_for_people(const struct report *report)
 {
@@ -109,7 +109,10 @@ char *report_output(const struct report *report, const struct result *result)
     if (left_out > 0) {
         fprintf(out, "\n[%s left out. To see it all: ", text_amount(left_out, "byte").text);
         advice_print_run(out, report->options, result->trace);
-        fputs(" --debug run1,init0]\n", out);
+        if (result_has_failed(result) && result->failure.timed) /* --steps shows checked runs. */
+            fprintf(out, " --debug timed%u,init0]\n", result->failure.position.run);
+        else
+            fputs(" --no-timing --steps=all]\n", out);
     }
     fputs(output->tail, out);
     fclose(out);
@@ -163,8 +166,10 @@ static void print_problem(const struct report *report, size_t index, bool is_war
 
 static void print_failure(const struct report *report, size_t index)
 {
-    if (!repeats_earlier(report, index, false))
-        print_captured(report, &report->results[index]);
+    const struct result *const result = &report->results[index];
+    const bool is_in_steps = report->options->show_steps && !result->failure.timed;
+    if (!is_in_steps && !repeats_earlier(report, index, false))
+        print_captured(report, result);
     print_problem(report, index, false);
 }
 
@@ -266,6 +271,8 @@ void report_tables(const struct report *report)
     const struct options *const options = report->options;
     if (options->json)
         return;
+    if (options->show_steps)
+        steps_print(stdout, options, report->results, report->suite->count);
     if (options->table && options->time_libc)
         print_table(report, true);
     if (options->table)
@@ -273,14 +280,16 @@ void report_tables(const struct report *report)
     for (size_t i = 0; options->space && i < report->suite->count; i++)
         if (report->results[i].history_length > 0)
             print_space(&report->results[i]);
-    if (options->table || options->space)
+    if (options->profile)
+        profile_print(stdout, options, report->results, report->suite->count);
+    if (options->table || options->space || options->show_steps || options->profile)
         putchar('\n');
 }
 
-void report_shrunk(const struct report *report, const struct shrunk *outcome)
+void report_shrunk(const struct report *report, struct shrunk *outcome)
 {
     FILE *const out = stream_for_people(report);
-    const struct trace *const shrunk = &outcome->trace;
+    struct trace *const shrunk = &outcome->trace;
     if (shrunk->count == 0) {
         fputs("Nothing was shrunk: no trace fails in a way that depends on its ops.\n", out);
         return;
@@ -289,10 +298,7 @@ void report_shrunk(const struct report *report, const struct shrunk *outcome)
             outcome->gave_up ? " (the best found in the time allowed)" : "");
     text_put_plain(out, shrunk->path);
     fputc('\n', out);
-    for (size_t i = 0; shrunk->count <= MOST_OPS_TO_LIST && i < shrunk->count; i++) {
-        fprintf(out, "  line %2" PRIu32 ":  ", shrunk->origins[i].line);
-        trace_write_op(out, shrunk, i);
-    }
+    steps_print_shrunk(out, report->options, shrunk);
     fputs("To see how it fails:\n  ", out);
     advice_print_run(out, report->options, shrunk);
     fputc('\n', out);

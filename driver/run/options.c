@@ -25,6 +25,7 @@ static const char usage[] =
     "  -c FILE            check this trace and do not time it\n"
     "  --no-timing        check every trace and time none\n"
     "  -D                 call the allocator's heap checker after every op\n"
+    "  --steps[=LINES]    show each op and the heap after it; LINES is N, FROM-TO, FROM- or all\n"
     "  --shrink FILE      write a minimal failing trace to FILE\n"
     "  --debug WHERE      replay in one process for a debugger; a failure prints the command\n"
     "Output\n"
@@ -32,6 +33,7 @@ static const char usage[] =
     "  -l                 time libc's malloc too\n"
     "  -a                 do not print the team\n"
     "  --space            say where the heap's space went\n"
+    "  --profile          say where the time went\n"
     "  --html FILE        write a report with pictures\n"
     "  --json             print one JSON object and nothing else\n"
     "The score\n"
@@ -60,6 +62,8 @@ static const struct option long_options[] = {
     {"shrink", required_argument, NULL, 'S'},
     {"debug", required_argument, NULL, 'd'},
     {"space", no_argument, NULL, 'u'},
+    {"profile", no_argument, NULL, 'P'},
+    {"steps", optional_argument, NULL, 'T'},
     {"html", required_argument, NULL, 'w'},
     {"json", no_argument, NULL, 'j'},
     {"gradescope", required_argument, NULL, 'G'},
@@ -106,6 +110,22 @@ static void parse_debug(struct options *options, const char *text)
     kit_fatal("--debug takes a place such as run1,op25, not '%s'", text);
 }
 
+static struct line_range parse_lines(const char *text)
+{
+    if (strcmp(text, "all") == 0)
+        return (struct line_range){true, true, 0, UINT32_MAX};
+    char from[11] = "", to[11] = "";
+    int length = 0;
+    sscanf(text, "%10[0-9]%n-%n%10[0-9]%n", from, &length, &length, to, &length);
+    if (length == 0 || text[length] != '\0')
+        kit_fatal("--steps takes trace lines, as in =120, =100-140, =100- or =all, not '%s'", text);
+    const uint64_t first = text_to_size("--steps", from, 0, UINT32_MAX);
+    const uint64_t last = to[0] ? text_to_size("the end of --steps", to, first, UINT32_MAX)
+                          : strchr(text, '-') ? UINT32_MAX
+                                              : first;
+    return (struct line_range){true, false, (uint32_t)first, (uint32_t)last};
+}
+
 static enum mean parse_mean(const char *text)
 {
     for (enum mean mean = MEAN_TOTAL; mean < MEAN_COUNT; mean++)
@@ -129,6 +149,7 @@ static bool *flag_of(struct options *options, int option)
                  {'D', &options->call_checker},
                  {'N', &options->skip_timing},
                  {'u', &options->space},
+                 {'P', &options->profile},
                  {'j', &options->json},
                  {'x', &options->strict},
                  {'O', &options->ignore_handout},
@@ -144,6 +165,7 @@ static void apply_value(struct options *options, int option, char *value)
 {
     const uint64_t most_heap = sizeof(size_t) > 4 ? 1ULL << 40 : 2ULL << 30;
     options->skip_timing |= option == 'c';
+    options->show_steps |= option == 'T';
     if (option == 'f' || option == 'c')
         process_add_word(&options->files, value);
     else if (option == 't')
@@ -158,6 +180,8 @@ static void apply_value(struct options *options, int option, char *value)
         options->shrink = value;
     else if (option == 'd')
         parse_debug(options, value);
+    else if (option == 'T')
+        options->steps = value ? parse_lines(value) : (struct line_range){0};
     else if (option == 'w')
         options->html = value;
     else if (option == 'G')
@@ -191,8 +215,19 @@ static bool is_for_the_build(struct options *options, const char *word)
 
 static void refuse_conflicts(const struct options *options)
 {
-    if (options->json && (options->autograder || options->autolab || options->space))
-        kit_fatal("--json prints nothing but its object, so it cannot go with -g, -A or --space");
+    const bool replays_again = options->show_steps || options->profile;
+    if (options->json &&
+        (options->autograder || options->autolab || options->space || replays_again))
+        kit_fatal("--json prints nothing but its object, so it cannot go with -g, -A, --space, "
+                  "--steps or --profile");
+    if (replays_again && options->debug.run > 0)
+        kit_fatal(
+            "--debug replays once, in this process, so it cannot go with --steps or --profile");
+    for (size_t i = 0; options->show_steps && i < options->files.count; i++) {
+        const char *const word = options->files.words[i];
+        if (word[strspn(word, "0123456789-")] == '\0' && access(word, F_OK) != 0)
+            kit_fatal("there is no trace called %s. For those lines, write --steps=%s", word, word);
+    }
     if (options->skip_timing && (options->autolab || options->gradescope || options->time_libc))
         kit_fatal("-A, -l and --gradescope need timings, which -c and --no-timing leave out");
     if (options->wishes.handout && options->ignore_handout)
@@ -243,6 +278,13 @@ struct options options_parse(int argc, char *argv[], const struct subject *subje
     refuse_conflicts(&options);
     find_handout(&options);
     return options;
+}
+
+struct options options_without_budget(const struct options *options)
+{
+    struct options unhurried = *options;
+    unhurried.budget = INFINITY;
+    return unhurried;
 }
 
 void options_load_course(struct options *options)

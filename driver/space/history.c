@@ -15,11 +15,11 @@ bool history_next(struct history_walk *walk)
     if (walk->done == walk->result->history_length)
         return false;
     const struct op op = walk->result->trace->ops[walk->done];
+    const size_t size = (size_t)trace_size(walk->result->trace, walk->done);
     const struct step step = walk->result->history[walk->done++];
     walk->removed = walk->live[op.slot];
-    walk->added = walk->live[op.slot] = (struct extent){op.size ? step.offset : 0, op.size};
+    walk->added = walk->live[op.slot] = (struct extent){size ? step.offset : 0, size};
     walk->live_bytes = walk->live_bytes + walk->added.size - walk->removed.size;
-    walk->live_blocks = walk->live_blocks + (walk->added.size > 0) - (walk->removed.size > 0);
     walk->heap_size = step.heap_size;
     return true;
 }

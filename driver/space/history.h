@@ -6,15 +6,20 @@
 
 struct extent {
     size_t offset; /* from the heap's start */
-    uint32_t size; /* 0 for no block */
+    size_t size;   /* 0 for no block */
 };
+
+static inline size_t extent_end(struct extent extent)
+{
+    return extent.offset + extent.size;
+}
 
 struct history_walk {
     const struct result *result;
     size_t done;                  /* how many ops have happened */
     struct extent *live;          /* by slot */
     struct extent removed, added; /* by the last op; a realloc does both */
-    uint64_t live_bytes, live_blocks;
+    uint64_t live_bytes;
     size_t heap_size;
 };
 

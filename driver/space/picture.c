@@ -6,15 +6,15 @@
 #include "driver/support/svg.h"
 #include "driver/support/text.h"
 
-enum { WIDE = 1040, NARROW = 512, MAP_HEIGHT = 430, CHART_HEIGHT = 280, KEY_RISE = 10 };
+enum { NARROW = 512, MAP_HEIGHT = 430, CHART_HEIGHT = 280, KEY_RISE = 10 };
 
 /* From free to full. Brightness alone orders them, so they survive any colour blindness. */
 static const struct {
     const char *colour, *label;
     double below;
-} shades[] = {{"#fde9a0", "free", 0.02},   {"#dcc66c", "to 25% live", 0.25},
-              {"#a59c74", "to 50%", 0.50}, {"#6f7c85", "to 75%", 0.75},
-              {"#3d5a86", "to 90%", 0.90}, {"#0b2f63", "over 90%", INFINITY}};
+} shades[] = {{"#fde9a0", "no payload", 0.02}, {"#dcc66c", "to 25% live", 0.25},
+              {"#a59c74", "to 50%", 0.50},     {"#6f7c85", "to 75%", 0.75},
+              {"#3d5a86", "to 90%", 0.90},     {"#0b2f63", "over 90%", INFINITY}};
 
 static struct plot open_plot(FILE *out, const char *title, struct box whole, struct axis x,
                              struct axis y)
@@ -90,12 +90,12 @@ static void mark_block(const struct plot *plot, const struct result *result, str
         return;
     const double right = plot->area.x + plot->area.width;
     const double left = fmin(svg_x(plot, block.op), right - 8);
-    const double top = svg_y(plot, fmin(offset + block.size, plot->y.most));
+    const double top = svg_y(plot, fmin(offset + (double)block.size, plot->y.most));
     const double height = fmax(svg_y(plot, offset) - top, 4);
     char label[128];
-    snprintf(label, sizeof label, "id %" PRId32 ", line %" PRIu32 ": %s bytes",
+    snprintf(label, sizeof label, "id %" PRId32 ", line %" PRIu32 ": %s",
              result->trace->origins[block.op].id, result->trace->origins[block.op].line,
-             text_count(block.size).text);
+             text_amount(block.size, "byte").text);
     fprintf(plot->out,
             "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" fill=\"" SVG_RED
             "\" fill-opacity=\".6\" stroke=\"" SVG_RED "\" stroke-width=\"2\"/>\n",
@@ -165,16 +165,16 @@ void picture_growth(FILE *out, const struct result *result, const struct timelin
 
 void picture_split(FILE *out, const struct space *space)
 {
-    static const char *const colours[] = {SVG_BLUE, SVG_SKY, SVG_ORANGE, SVG_GREY};
+    static const char *const colours[] = {SVG_BLUE, SVG_SKY, SVG_ORANGE, "#cc79a7", SVG_GREY};
     const struct box area = svg_area_in((struct box){0, 0, WIDE, 0});
     svg_open(out, WIDE, 62);
     double x = area.x, key_x = area.x;
     for (int part = 0; part < SPACE_PARTS; part++) {
         const double share = space_share(space, space->parts[part]);
         char label[128];
-        snprintf(label, sizeof label, "%s %.1f%% (%s)", space_part_names[part], share,
-                 text_bytes((double)space->parts[part]).text);
-        svg_box(out, (struct box){x, 4, area.width * share / 100, 28}, colours[part], label);
+        snprintf(label, sizeof label, "%s %.1f%%", space_part_names[part], share);
+        svg_box(out, (struct box){x, 4, area.width * share / 100, 28}, colours[part],
+                text_bytes((double)space->parts[part]).text);
         x += area.width * share / 100;
         key_x = svg_key(out, key_x, 52, colours[part], label);
     }
@@ -201,7 +201,8 @@ void picture_sizes(FILE *out, const struct trace *trace)
         const double left = svg_x(&plot, exp2(power - 1)), right = svg_x(&plot, exp2(power));
         const double height = fmax(svg_y(&plot, 0) - svg_y(&plot, (double)counts[power]), 1);
         char hint[192];
-        snprintf(hint, sizeof hint, "%s requests of %s to %s bytes", text_count(counts[power]).text,
+        snprintf(hint, sizeof hint, "%s of %s to %s bytes",
+                 text_amount(counts[power], "request").text,
                  text_count(power == 1 ? 0 : (1ULL << (power - 1)) + 1).text,
                  text_count(1ULL << power).text);
         if (counts[power] > 0)

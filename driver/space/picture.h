@@ -5,6 +5,11 @@
 #include "space.h"
 #include "timeline.h"
 
+enum { WIDE = 1040, MOST_OPS_BY_BLOCK = 64 };
+
+/* For a small trace: a row for each op, with every block drawn and labelled. */
+void picture_blocks(FILE *out, const struct result *result);
+
 /* Address against op. For a failed trace it marks the blocks involved. */
 void picture_heap_map(FILE *out, const struct result *result, const struct timeline *timeline);
 

@@ -4,12 +4,14 @@
 #include <string.h>
 
 #include "driver/support/kit.h"
-#include "history.h"
+#include "freed.h"
+#include "order.h"
 
-/* Two 8-byte tags and padding to 16 stay below this, so a longer gap is taken for a hole. */
+/* Two 8-byte tags and padding to 16 stay below this, so a longer gap is something else. */
 enum { LEAST_HOLE = 32 };
 
-const char *const space_part_names[] = {"payload", "tags and padding", "holes", "unused end"};
+const char *const space_part_names[] = {"payload", "tags and padding", "holes", "other gaps",
+                                        "unused end"};
 
 /* ---- Counting things by size ---- */
 
@@ -60,54 +62,96 @@ static int by_offset(const void *one, const void *other)
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-static size_t end_of(struct extent block)
-{
-    return block.offset + block.size;
-}
-
 /* The smallest gap between neighbours is what a block's tags take, even beside a hole. */
 static size_t tag_size(const struct extent blocks[], size_t count)
 {
     size_t least = LEAST_HOLE;
     for (size_t i = 1; i < count; i++)
-        if (blocks[i].offset - end_of(blocks[i - 1]) < least)
-            least = blocks[i].offset - end_of(blocks[i - 1]);
+        if (blocks[i].offset - extent_end(blocks[i - 1]) < least)
+            least = blocks[i].offset - extent_end(blocks[i - 1]);
     return least < LEAST_HOLE ? least : 0;
 }
 
-static void split_heap(struct space *space, const struct extent blocks[], size_t count)
+/* A walk that also knows which bytes are free. */
+struct survey {
+    struct history_walk walk;
+    struct freed freed;
+};
+
+static struct survey survey_begin(const struct result *result)
 {
+    return (struct survey){history_begin(result), freed_begin(result)};
+}
+
+static bool survey_next(struct survey *survey)
+{
+    if (!history_next(&survey->walk))
+        return false;
+    freed_follow(&survey->freed, &survey->walk);
+    return true;
+}
+
+static void survey_end(struct survey *survey)
+{
+    history_end(&survey->walk);
+    freed_end(&survey->freed);
+}
+
+/* The heap after so many ops. Its live blocks are sorted, so the walk can go no further. */
+static struct survey survey_at(const struct result *result, size_t ops, size_t *block_count)
+{
+    struct survey survey = survey_begin(result);
+    while (survey.walk.done < ops)
+        survey_next(&survey);
+    struct extent *const blocks = survey.walk.live;
+    *block_count = 0;
+    for (uint32_t slot = 0; slot < result->trace->slots; slot++)
+        if (blocks[slot].size > 0)
+            blocks[(*block_count)++] = blocks[slot];
+    qsort(blocks, *block_count, sizeof *blocks, by_offset);
+    return survey;
+}
+
+/* How much of a gap is a hole: what is known to be free, and the tags that lay around that. */
+static size_t hole_in(const struct freed *freed, struct extent gap, size_t tags)
+{
+    const size_t known = freed_within(freed, gap).size;
+    return known > 0 && gap.size - known < (size_t)2 * LEAST_HOLE ? gap.size - tags : known;
+}
+
+static void split_heap(struct space *space, const struct survey *survey, size_t count)
+{
+    const struct extent *const blocks = survey->walk.live;
     const size_t tags = tag_size(blocks, count);
-    struct tally holes = {0};
+    struct tally holes = {0}, others = {0};
     struct extent below = {0};
     for (size_t i = 0; i < count; below = blocks[i++]) {
-        const size_t gap = blocks[i].offset - end_of(below);
-        const size_t hole = gap < LEAST_HOLE ? 0 : gap - tags;
+        const struct extent gap = {extent_end(below), blocks[i].offset - extent_end(below)};
+        const size_t spare = gap.size < LEAST_HOLE ? 0 : gap.size - tags;
+        const size_t hole = spare > 0 ? hole_in(&survey->freed, gap, tags) : 0;
         space->parts[SPACE_PAYLOAD] += blocks[i].size;
-        space->parts[SPACE_TAGS] += gap - hole;
+        space->parts[SPACE_TAGS] += gap.size - spare;
         space->parts[SPACE_HOLES] += hole;
+        space->parts[SPACE_OTHER] += spare - hole;
         space->hole_count += hole > 0;
-        if (hole > 0)
-            tally_add(&holes, (struct space_group){hole, 1, hole, end_of(below), below.size,
-                                                   blocks[i].size, 0, 0});
+        const size_t size = hole > 0 ? hole : spare;
+        if (size > 0)
+            tally_add(hole > 0 ? &holes : &others,
+                      (struct space_group){size, 1, size, gap.offset, .below = below.size,
+                                           .above = blocks[i].size});
     }
-    space->parts[SPACE_END] = space->heap_size - end_of(below);
+    space->parts[SPACE_END] = space->heap_size - extent_end(below);
     tally_finish(&holes, space->holes);
+    tally_finish(&others, space->others);
 }
 
 static void survey_peak(struct space *space, const struct result *result)
 {
-    struct history_walk walk = history_begin(result);
-    while (walk.done <= space->peak_op)
-        history_next(&walk);
-    size_t count = 0;
-    for (uint32_t slot = 0; slot < result->trace->slots; slot++)
-        if (walk.live[slot].size > 0)
-            walk.live[count++] = walk.live[slot];
-    qsort(walk.live, count, sizeof *walk.live, by_offset);
-    split_heap(space, walk.live, count);
-    space->grown_after_peak = space->heap_size - walk.heap_size;
-    history_end(&walk);
+    size_t count;
+    struct survey survey = survey_at(result, space->peak_op + 1, &count);
+    split_heap(space, &survey, count);
+    space->grown_after_peak = space->heap_size - survey.walk.heap_size;
+    survey_end(&survey);
 }
 
 static void find_tenants(struct space *space, const struct result *result)
@@ -122,30 +166,131 @@ static void find_tenants(struct space *space, const struct result *result)
 
 /* ---- The heap over time ---- */
 
-static void find_peak_and_growths(struct space *space, const struct result *result)
+static size_t largest_hole_before(const struct result *result, size_t op)
+{
+    size_t count, largest = 0;
+    struct survey survey = survey_at(result, op, &count);
+    for (size_t i = 0; i <= count; i++) {
+        const size_t start = i > 0 ? extent_end(survey.walk.live[i - 1]) : 0;
+        const size_t end = i < count ? survey.walk.live[i].offset : survey.walk.heap_size;
+        const size_t hole = freed_within(&survey.freed, (struct extent){start, end - start}).size;
+        largest = hole > largest ? hole : largest;
+    }
+    survey_end(&survey);
+    return largest;
+}
+
+/*
+ * Growth that freed bytes could have saved. Each freed byte excuses one byte of growth, and only
+ * until it is used again: then the heap would have had to grow anyway. So the sum is never more
+ * than the heap wastes.
+ */
+struct claims {
+    struct claim {
+        size_t op;
+        uint64_t bytes;
+    } * stack;
+    size_t count;
+    uint64_t bytes;
+};
+
+static void withdraw_claims(struct claims *claims, uint64_t freed_bytes)
+{
+    while (claims->bytes > freed_bytes) {
+        struct claim *const last = &claims->stack[claims->count - 1];
+        const uint64_t excess = claims->bytes - freed_bytes;
+        const uint64_t withdrawn = excess < last->bytes ? excess : last->bytes;
+        last->bytes -= withdrawn;
+        claims->bytes -= withdrawn;
+        claims->count -= last->bytes == 0;
+    }
+}
+
+static void group_claims(struct space *space, const struct claims *claims,
+                         const struct result *result)
 {
     struct tally growths = {0};
-    struct history_walk walk = history_begin(result);
-    uint64_t peak = 0;
-    for (struct history_walk before = walk; history_next(&walk); before = walk) {
-        if (walk.live_bytes > peak) {
-            peak = walk.live_bytes;
-            space->peak_op = before.done;
-        }
-        /* Gaps up to LEAST_HOLE beside each block may be tags, so they do not count as free. */
-        const uint64_t taken = before.live_bytes + before.live_blocks * LEAST_HOLE;
-        const uint64_t grown = walk.heap_size - before.heap_size;
-        if (grown > 0 && walk.added.size > 0 && before.heap_size >= taken + walk.added.size) {
-            space->growth_count++;
-            space->growth_bytes += grown;
-            tally_add(&growths, (struct space_group){.size = walk.added.size,
-                                                     .count = 1,
-                                                     .bytes = grown,
-                                                     .example = before.done});
-        }
+    for (size_t i = 0; i < claims->count; i++) {
+        const struct claim claim = claims->stack[i];
+        tally_add(&growths, (struct space_group){result->trace->ops[claim.op].size, 1, claim.bytes,
+                                                 .example = claim.op});
     }
-    history_end(&walk);
     tally_finish(&growths, space->growths);
+    space->growth_count = claims->count;
+    space->growth_bytes = claims->bytes;
+    for (size_t i = 0; i < SPACE_TOP && space->growths[i].count > 0; i++)
+        space->growths[i].largest_hole = largest_hole_before(result, space->growths[i].example);
+}
+
+static void find_peak_and_growths(struct space *space, const struct result *result)
+{
+    struct claims claims = {.stack = kit_alloc(result->history_length, sizeof *claims.stack)};
+    struct survey now = survey_begin(result);
+    uint64_t peak = 0;
+    for (struct survey before = now; survey_next(&now); before = now) {
+        if (now.walk.live_bytes > peak) {
+            peak = now.walk.live_bytes;
+            space->peak_op = before.walk.done;
+        }
+        if (extent_end(now.walk.added) > space->reach)
+            space->reach = extent_end(now.walk.added);
+        const uint64_t grown = now.walk.heap_size - before.walk.heap_size;
+        const uint64_t unclaimed = before.freed.bytes - claims.bytes;
+        if (grown > 0 && now.walk.added.size > 0 && unclaimed >= now.walk.added.size) {
+            const struct claim claim = {before.walk.done, grown < unclaimed ? grown : unclaimed};
+            claims.stack[claims.count++] = claim;
+            claims.bytes += claim.bytes;
+        }
+        withdraw_claims(&claims, now.freed.bytes);
+    }
+    survey_end(&now);
+    group_claims(space, &claims, result);
+    free(claims.stack);
+}
+
+/* ---- Realloc ---- */
+
+/* `order` is as it was before the move. Returns NEEDLESS_KINDS if a live block was in the way. */
+static enum needless_move judge_move(const struct history_walk *walk, const struct order *order)
+{
+    const struct extent old = walk->removed;
+    if (walk->added.size <= old.size)
+        return DID_NOT_GROW;
+    const uint32_t next = order_next(order, extent_end(old), ABOVE);
+    if (next == NULL_SLOT)
+        return WAS_LAST;
+    const bool has_room = old.offset + walk->added.size + TAG_ROOM <= walk->live[next].offset;
+    return has_room ? HAD_ROOM_ABOVE : NEEDLESS_KINDS;
+}
+
+static void count_realloc(struct space_reallocs *reallocs, const struct history_walk *walk,
+                          const struct order *order)
+{
+    const struct extent old = walk->removed, added = walk->added;
+    reallocs->count++;
+    if (old.offset == added.offset)
+        return;
+    reallocs->moved++;
+    reallocs->bytes_copied += old.size < added.size ? old.size : added.size;
+    const enum needless_move kind = judge_move(walk, order);
+    if (kind < NEEDLESS_KINDS && reallocs->needless[kind].count++ == 0)
+        reallocs->needless[kind].first_op = walk->done - 1;
+}
+
+static void survey_reallocs(struct space_reallocs *reallocs, const struct result *result)
+{
+    size_t end = result->history_length;
+    while (end > 0 && result->trace->ops[end - 1].kind != OP_REALLOC)
+        end--;
+    struct history_walk walk = history_begin(result);
+    struct order order = order_begin(&walk);
+    while (walk.done < end && history_next(&walk)) {
+        if (walk.removed.size > 0 && walk.added.size > 0)
+            count_realloc(reallocs, &walk, &order);
+        order_follow(&order, &walk);
+    }
+    order_end(&order);
+    history_end(&walk);
 }
 
 struct space space_analyse(const struct result *result)
@@ -154,5 +299,6 @@ struct space space_analyse(const struct result *result)
     find_peak_and_growths(&space, result);
     survey_peak(&space, result);
     find_tenants(&space, result);
+    survey_reallocs(&space.reallocs, result);
     return space;
 }

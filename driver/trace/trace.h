@@ -8,6 +8,7 @@
 
 #include "driver/support/idmap.h"
 #include "driver/support/output.h"
+#include "driver/support/text.h"
 
 #define TRACE_MAX_OPS 100000000
 #define TRACE_MAX_ID INT32_MAX
@@ -98,6 +99,6 @@ extern const struct output_kind trace_generated, trace_recorded, trace_shrunk;
 
 /* Writes a header of the trace's dialect and then its ops, to stdout if `path` is NULL. */
 void trace_save(const struct trace *trace, const char *path, const struct output_kind *kind);
-void trace_write_op(FILE *out, const struct trace *trace, size_t index);
+struct short_text trace_spell_op(const struct trace *trace, size_t index);
 
 #endif

@@ -30,22 +30,24 @@ static void write_header(FILE *out, const struct trace *trace, const struct outp
             trace->count, trace->dialect == DIALECT_2016 ? trace->peak : 1);
 }
 
-void trace_write_op(FILE *out, const struct trace *trace, size_t index)
+struct short_text trace_spell_op(const struct trace *trace, size_t index)
 {
     const unsigned kind = trace->ops[index].kind;
     const int32_t id = trace->origins[index].id;
+    struct short_text op;
     if (kind == OP_FREE)
-        fprintf(out, "f %" PRId32 "\n", id);
+        snprintf(op.text, sizeof op.text, "f %" PRId32, id);
     else
-        fprintf(out, "%c %" PRId32 " %" PRIu64 "\n", kind == OP_ALLOC ? 'a' : 'r', id,
-                trace_size(trace, index));
+        snprintf(op.text, sizeof op.text, "%c %" PRId32 " %" PRIu64, kind == OP_ALLOC ? 'a' : 'r',
+                 id, trace_size(trace, index));
+    return op;
 }
 
 static void write_trace(FILE *out, const struct trace *trace, const struct output_kind *kind)
 {
     write_header(out, trace, kind);
     for (size_t i = 0; i < trace->count; i++)
-        trace_write_op(out, trace, i);
+        fprintf(out, "%s\n", trace_spell_op(trace, i).text);
 }
 
 void trace_save(const struct trace *trace, const char *path, const struct output_kind *kind)

@@ -1,0 +1,287 @@
+#include "steps.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "driver/diagnose/explain.h"
+#include "driver/replay/trial.h"
+#include "driver/run/evaluate.h"
+#include "driver/space/sketch.h"
+#include "driver/support/kit.h"
+#include "driver/support/text.h"
+
+enum {
+    SHORT_TRACE = 40, /* Unless lines are chosen, a longer trace is shown in part: */
+    CALLS_IN_PART = 20,
+};
+
+#define ROW "%6s  %-14s %9s %9s  "
+#define UNDER "        "
+
+/* Calls are numbered as in a transcript. */
+struct span {
+    size_t first, end;
+};
+
+struct stepper {
+    FILE *out;
+    const struct options *options;
+    const struct result *result;   /* the verdict */
+    const struct failure *problem; /* its failure, or else its warning, or NULL */
+    struct transcript *transcript;
+    struct result replayed; /* the replay that is shown */
+    struct history_walk walk;
+    struct order order;
+    int32_t *ids; /* by slot */
+};
+
+/* Running out of time is no one op's fault. */
+static const struct failure *problem_of(const struct result *result)
+{
+    const struct failure *const problem =
+        result_has_failed(result) ? &result->failure : &result->warning;
+    const enum failure_kind kind = problem->kind;
+    return kind == FAIL_NONE || kind == FAIL_TOO_SLOW || kind == FAIL_OVER_BUDGET ? NULL : problem;
+}
+
+static size_t call_of(const struct failure *failure)
+{
+    const enum stage stage = failure->position.stage;
+    return stage == STAGE_INIT || stage == STAGE_INIT_CHECKER ? 0 : failure->position.op + 1;
+}
+
+/* A timed run keeps no record, so the first checked run stands in for it. */
+static unsigned run_of(const struct failure *problem)
+{
+    return problem && !problem->timed && problem->position.run > 1 ? 2 : 1;
+}
+
+static uint32_t line_of(const struct trace *trace, size_t call)
+{
+    return call == 0 ? 0 : trace->origins[call - 1].line;
+}
+
+/* ---- One call ---- */
+
+static struct short_text spell_op(const struct trace *trace, size_t call)
+{
+    struct short_text op = {"mm_init"};
+    if (call > 0)
+        op = trace_spell_op(trace, call - 1);
+    return op;
+}
+
+static struct short_text number(const char *sign, size_t value)
+{
+    struct short_text text;
+    snprintf(text.text, sizeof text.text, "%s%zu", sign, value);
+    return text;
+}
+
+static struct short_text spell_growth(const struct stepper *stepper, size_t call)
+{
+    const struct transcript *const transcript = stepper->transcript;
+    const size_t index = call - transcript->first, before = transcript->before[index].heap_size;
+    const size_t after = index + 1 < transcript->begun
+                             ? transcript->before[index + 1].heap_size
+                             : memlib_high_water(&stepper->replayed.failure.heap);
+    return after > before ? number("+", after - before) : (struct short_text){""};
+}
+
+/* Returns false if the op never gave a result that passed its checks. */
+static bool advance(struct stepper *stepper)
+{
+    const struct trace *const trace = stepper->result->trace;
+    const size_t op = stepper->walk.done;
+    if (!history_next(&stepper->walk))
+        return false;
+    stepper->ids[trace->ops[op].slot] = trace->origins[op].id;
+    return true;
+}
+
+/* Takes the walk through a call, and returns the offset that the call was about, or SIZE_MAX. */
+static size_t follow(struct stepper *stepper, size_t call, struct short_text *returned)
+{
+    struct history_walk *const walk = &stepper->walk;
+    const struct failure *const failure = &stepper->replayed.failure;
+    if (call > 0 && advance(stepper)) {
+        order_follow(&stepper->order, walk);
+        if (walk->added.size > 0)
+            *returned = number("", walk->added.offset);
+        const struct extent place = walk->added.size > 0 ? walk->added : walk->removed;
+        return place.size > 0 ? place.offset : SIZE_MAX;
+    }
+    const bool has_next = stepper->transcript->begun > 1;
+    walk->heap_size = call == 0 && has_next ? stepper->transcript->before[1].heap_size
+                                            : memlib_high_water(&failure->heap);
+    if (call == 0)
+        return SIZE_MAX;
+    const struct extent passed = walk->live[stepper->result->trace->ops[call - 1].slot];
+    const size_t offset = failure->block.address - failure->heap.start;
+    if (failure->block.size == 0 || failure->block.op != call - 1)
+        return passed.size > 0 ? passed.offset : SIZE_MAX;
+    *returned = offset < walk->heap_size ? number("", offset)
+                : failure->block.address ? (struct short_text){"outside"}
+                                         : (struct short_text){"NULL"};
+    return offset;
+}
+
+static void print_output(const struct stepper *stepper, size_t call)
+{
+    uint64_t total;
+    const size_t most = stepper->options->steps.is_chosen ? INT32_MAX : OUTPUT_CAP;
+    char *const text = transcript_read(stepper->transcript, call, most, &total);
+    text_put_lines(stepper->out, UNDER "allocator| ", text);
+    free(text);
+    if (total > most)
+        fprintf(stepper->out, UNDER "[%s left out. --steps=%" PRIu32 " shows all of it]\n",
+                text_amount(total - most, "byte").text, line_of(stepper->result->trace, call));
+}
+
+static void print_problem(const struct stepper *stepper)
+{
+    const bool is_warning = stepper->problem == &stepper->result->warning;
+    struct explanation explanation =
+        explain_failure(stepper->options, stepper->result, stepper->problem);
+    const char *const after_path = explanation.headline + strlen(stepper->result->trace->path);
+    const char *const after_line = strchr(after_path, ' ');
+    text_put_lines(stepper->out, is_warning ? UNDER "^ WARNING:" : UNDER "^ FAILS:",
+                   after_line ? after_line : "");
+    explain_free(&explanation);
+}
+
+static void print_call(struct stepper *stepper, size_t call)
+{
+    const struct trace *const trace = stepper->result->trace;
+    struct short_text returned = {""};
+    const size_t focus = follow(stepper, call, &returned);
+    fprintf(stepper->out, ROW, number("", line_of(trace, call)).text, spell_op(trace, call).text,
+            returned.text, spell_growth(stepper, call).text);
+    sketch_print(stepper->out, &stepper->walk, &stepper->order, stepper->ids, focus);
+    fputc('\n', stepper->out);
+    print_output(stepper, call);
+    if (stepper->problem && call == call_of(stepper->problem) &&
+        stepper->transcript->run == run_of(stepper->problem))
+        print_problem(stepper);
+}
+
+/* ---- One run ---- */
+
+static void print_heading(const struct stepper *stepper)
+{
+    FILE *const out = stepper->out;
+    fputs("\nSteps of ", out);
+    text_put_plain(out, stepper->result->trace->name);
+    if (stepper->transcript->run > 1)
+        fputs(", in its second run in one process", out);
+    else if (stepper->problem && stepper->problem->timed)
+        fputs(", in a checked run, although it was a timed one that failed", out);
+    fprintf(out, "\n%s\n" ROW "%s\n", sketch_key, "line", "op", "offset", "growth",
+            "the heap after it");
+}
+
+static void print_calls(struct stepper *stepper)
+{
+    const struct transcript *const transcript = stepper->transcript;
+    stepper->ids = kit_alloc(stepper->result->trace->slots, sizeof *stepper->ids);
+    stepper->walk = history_begin(&stepper->replayed);
+    while (stepper->walk.done + 1 < transcript->first && advance(stepper))
+        continue;
+    stepper->order = order_begin(&stepper->walk);
+    for (size_t call = transcript->first; call < transcript->first + transcript->begun; call++)
+        print_call(stepper, call);
+    order_end(&stepper->order);
+    history_end(&stepper->walk);
+    free(stepper->ids);
+}
+
+/* The verdict's replay kept little of the output, so this is another, on the same kind of heap. */
+static void print_run(struct stepper stepper, unsigned run, struct span span)
+{
+    const struct trace *const trace = stepper.result->trace;
+    struct replay_plan plan = terms_plan(stepper.options, trace);
+    plan.guarded = stepper.problem ? stepper.problem->guarded : !result_has_warning(stepper.result);
+    plan.stop_after_first_run = run == 1;
+    plan.history = kit_alloc_shared(span.end * sizeof *plan.history);
+    plan.transcript = stepper.transcript = transcript_open(run, span.first, span.end);
+    stepper.replayed = trial_run(TRIAL_CHECKED, &plan, terms_limits(stepper.options, trace));
+    print_heading(&stepper);
+    print_calls(&stepper);
+    const size_t last = call_of(&stepper.replayed.failure);
+    if (result_has_failed(&stepper.replayed) &&
+        (!stepper.problem || last != call_of(stepper.problem) || last < span.first))
+        fprintf(stepper.out, "The replay %s on line %" PRIu32 ".\n",
+                problem_of(&stepper.replayed) ? "failed" : "ran out of time", line_of(trace, last));
+    transcript_close(plan.transcript);
+    kit_free_shared(plan.history, span.end * sizeof *plan.history);
+}
+
+/* ---- Which calls ---- */
+
+static struct span span_of_lines(const struct trace *trace, struct line_range lines)
+{
+    struct span span = {0};
+    while (span.first <= trace->count && line_of(trace, span.first) < lines.from)
+        span.first++;
+    for (span.end = span.first; span.end <= trace->count && line_of(trace, span.end) <= lines.to;)
+        span.end++;
+    return span;
+}
+
+static struct span usual_span(const struct trace *trace, const struct failure *problem)
+{
+    const size_t end = problem ? call_of(problem) + 1 : trace->count + 1;
+    if (end <= SHORT_TRACE + 1)
+        return (struct span){0, end};
+    return problem ? (struct span){end - CALLS_IN_PART, end} : (struct span){0, CALLS_IN_PART};
+}
+
+static void print_trace(FILE *out, const struct options *options, const struct result *result)
+{
+    const struct trace *const trace = result->trace;
+    const struct line_range lines = options->steps;
+    struct stepper stepper = {out, options, result, .problem = problem_of(result)};
+    const struct span span =
+        lines.is_chosen ? span_of_lines(trace, lines) : usual_span(trace, stepper.problem);
+    if (stepper.problem == &result->warning && call_of(stepper.problem) < span.first)
+        stepper.problem = NULL; /* Only a handout's heap gets this far. */
+    const unsigned run = run_of(stepper.problem);
+    if (span.first < span.end)
+        print_run(stepper, lines.is_all ? 1 : run, span);
+    if (lines.is_all && (run > 1 || !stepper.problem))
+        print_run(stepper, 2, span);
+    const bool shows_part = span.first > 0 || (!stepper.problem && span.end <= trace->count);
+    if (span.first < span.end && (lines.is_chosen || !shows_part))
+        return;
+    text_put_plain(out, trace->name);
+    fprintf(out,
+            " has ops on lines %" PRIu32 " to %" PRIu32 ". --steps=FROM-TO chooses among them.\n",
+            line_of(trace, 1), line_of(trace, trace->count));
+}
+
+void steps_print(FILE *out, const struct options *options, const struct result results[],
+                 size_t count)
+{
+    const struct options unhurried = options_without_budget(options);
+    const struct result *soonest = NULL;
+    for (const struct result *at = results; !options->steps.is_chosen && at < results + count;
+         at++) {
+        if (!problem_of(at) || (soonest && result_has_failed(soonest) > result_has_failed(at)))
+            continue;
+        if (!soonest || result_has_failed(at) > result_has_failed(soonest) ||
+            call_of(problem_of(at)) < call_of(problem_of(soonest)))
+            soonest = at;
+    }
+    for (const struct result *at = results; at < results + count; at++)
+        if (soonest ? at == soonest : !at->skipped)
+            print_trace(out, &unhurried, at);
+}
+
+void steps_print_shrunk(FILE *out, const struct options *options, struct trace *trace)
+{
+    struct options usual = options_without_budget(options);
+    usual.steps = (struct line_range){0};
+    struct result result;
+    evaluate_correctness(&usual, &(struct suite){.traces = trace, .count = 1}, &result, 0);
+    steps_print(out, &usual, &result, 1);
+}

@@ -1,0 +1,61 @@
+#include "freed.h"
+
+#include <stdlib.h>
+
+#include "driver/support/kit.h"
+
+enum { GRANULE = 4, WORD = 64, WORD_BYTES = GRANULE * WORD };
+
+struct freed freed_begin(const struct result *result)
+{
+    const size_t words = (history_final_size(result) + TAG_ROOM) / WORD_BYTES + 1;
+    return (struct freed){.bits = kit_alloc(words, sizeof(uint64_t))};
+}
+
+void freed_end(struct freed *freed)
+{
+    free(freed->bits);
+}
+
+/* The bits of one word that stand for the bytes [start, end). */
+static uint64_t mask_of(size_t word, size_t start, size_t end)
+{
+    const uint64_t from =
+        word > start / WORD_BYTES ? UINT64_MAX : UINT64_MAX << start / GRANULE % WORD;
+    return word < end / WORD_BYTES ? from : from & ~(UINT64_MAX << end / GRANULE % WORD);
+}
+
+static void mark(struct freed *freed, size_t start, size_t end, bool is_free)
+{
+    for (size_t word = start / WORD_BYTES; word <= end / WORD_BYTES; word++) {
+        const uint64_t changes =
+            mask_of(word, start, end) & (is_free ? ~freed->bits[word] : freed->bits[word]);
+        const uint64_t bytes = (uint64_t)__builtin_popcountll(changes) * GRANULE;
+        freed->bits[word] ^= changes;
+        freed->bytes = is_free ? freed->bytes + bytes : freed->bytes - bytes;
+    }
+}
+
+void freed_follow(struct freed *freed, const struct history_walk *walk)
+{
+    const struct extent removed = walk->removed, added = walk->added;
+    if (removed.size > 0)
+        mark(freed, removed.offset, extent_end(removed) + GRANULE - 1, true);
+    if (added.size > 0)
+        mark(freed, added.offset > TAG_ROOM ? added.offset - TAG_ROOM : 0,
+             extent_end(added) + TAG_ROOM, false);
+}
+
+struct extent freed_within(const struct freed *freed, struct extent gap)
+{
+    struct extent span = {0};
+    for (size_t word = gap.offset / WORD_BYTES; word <= extent_end(gap) / WORD_BYTES; word++) {
+        const uint64_t bits = freed->bits[word] & mask_of(word, gap.offset, extent_end(gap));
+        if (bits == 0)
+            continue;
+        if (span.size == 0)
+            span.offset = word * WORD_BYTES + (size_t)__builtin_ctzll(bits) * GRANULE;
+        span.size = (word + 1) * WORD_BYTES - (size_t)__builtin_clzll(bits) * GRANULE - span.offset;
+    }
+    return span;
+}
