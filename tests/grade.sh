@@ -306,7 +306,7 @@ last_line_scores() {
 
 autolab_recipes() {
     class autolab
-    (copy_kit autolab/kit)
+    (cd "$kit" && copy_kit autolab/kit)
     mock_handout
     recipe Autolab 1 | sh
     rm -r kit handout
@@ -328,7 +328,7 @@ check "the Autolab recipe always ends with a score and a scoreboard" autolab_rec
 gradescope_recipes() {
     class gradescope
     mkdir source results
-    (copy_kit gradescope/source/kit)
+    (cd "$kit" && copy_kit gradescope/source/kit)
     (cd source && mock_handout)
     recipe Gradescope 1 | sed "/apt-get/d; s,/autograder,$PWD,g" | sh
     recipe Gradescope 2 | sed "s,/autograder,$PWD,g" >run_autograder
