@@ -31,6 +31,22 @@ static void print_method(const struct contest *contest)
         text_put_lines(stdout, "Note: ", course->notes[i]);
 }
 
+/* One bug usually shows on many traces. */
+static void print_first_problem(const struct contest *contest, const struct entrant *entrant,
+                                bool is_warning)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < contest->suite.count; i++) {
+        const struct record *const record = &entrant->records[i];
+        const char *const problem = is_warning ? record->warning : record->error;
+        if (problem && count++ == 0)
+            text_put_lines(stdout, is_warning ? "  WARNING: " : "  ERROR: ", problem);
+    }
+    if (count > 0)
+        printf("    It has %s in all. Run this file alone for the details.\n",
+               text_amount(count, is_warning ? "warning" : "error").text);
+}
+
 static void print_entrant(const struct contest *contest, const struct entrant *entrant)
 {
     text_put_lines(stdout, "Allocator: ", json_string_in(entrant->report, "allocator"));
@@ -40,17 +56,8 @@ static void print_entrant(const struct contest *contest, const struct entrant *e
     for (enum rule rule = 0; rule < RULE_COUNT; rule++)
         if (entrant->rules.broken[rule])
             text_put_lines(stdout, "  RULE BROKEN: ", entrant->rules.broken[rule]);
-    bool has_problem = false;
-    for (size_t i = 0; i < contest->suite.count; i++) {
-        const struct record *const record = &entrant->records[i];
-        if (record->warning)
-            text_put_lines(stdout, "  WARNING: ", record->warning);
-        if (record->error)
-            text_put_lines(stdout, "  ERROR: ", record->error);
-        has_problem |= record->warning || record->error;
-    }
-    if (has_problem)
-        puts("  Run this file alone for the details.");
+    print_first_problem(contest, entrant, true);
+    print_first_problem(contest, entrant, false);
 }
 
 /* ---- Each pair ---- */
