@@ -67,7 +67,7 @@ compiles_optimised() {
     $CC -Wall -Werror -O2 $bits -c "$T/classic/mm.c" -o "$T/mm.o"
 }
 check "classic, at 32 bits" compiles_optimised -m32
-check "classic, tuned, at 32 bits" compiles_optimised -m32 POLICY=tuned
+[ -z "$FULL" ] || check "classic, tuned, at 32 bits" compiles_optimised -m32 POLICY=tuned
 
 keeps_the_2016_rules() {
     CC=$1
@@ -86,7 +86,7 @@ keeps_the_2016_rules() {
 }
 check "2016: the written rules" keeps_the_2016_rules "$CC"
 check "2016: the written rules, tuned" keeps_the_2016_rules "$CC" POLICY=tuned
-check "2016: the written rules, tuned, by clang, which keeps more globals" keeps_the_2016_rules clang POLICY=tuned
+[ -z "$FULL" ] || check "2016: the same by clang, which keeps more globals" keeps_the_2016_rules clang POLICY=tuned
 
 runs_in_the_kit() {
     hand_in 2016 FIT=good

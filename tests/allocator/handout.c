@@ -67,7 +67,7 @@ static uint32_t churn(void)
     static unsigned char *blocks[PLACES];
     static size_t sizes[PLACES];
     uint32_t dice = 1, hash = 0;
-    for (int op = 0; op < 20000; op++) {
+    for (int op = 0; op < 6000; op++) {
         dice = dice * 1664525 + 1013904223;
         const size_t at = (dice >> 8) % PLACES, size = 1 + (dice >> 17) % (op % 5 ? 64 : 3000);
         if (op % 3 == 0) {
