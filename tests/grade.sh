@@ -77,7 +77,8 @@ grades_a_class() {
     has o/grades.html '3 of 6 submissions pass' '<title>95 to 100: 3<' '>crash<td>crash$' '>globals<td>.*lax' \
         'href="grades-feedback/Ann%20O%27Neil'
     lacks o/grades.html '&#34; <b>'
-    has o/grades-feedback/crash.txt '^Verdict: fail' ' mdriver mm\.c .*-f traces/tiny-realloc\.rep'
+    has o/grades-feedback/crash.txt '^Verdict: fail' ' mdriver mm\.c .*-f traces/tiny-realloc\.rep' \
+        ' mdriver mm\.c .*-t traces --util-weight 0 --kops-cap 0.001'
     lacks o/grades-feedback/crash.txt "$T|mdriver\.[A-Za-z0-9]{6}|borrower"
     has o/grades-feedback/lax.txt '^Warning' '^Rule broken: .*table' '^Perf index: 100/100'
 }
@@ -286,6 +287,8 @@ stops_cleanly() {
 }
 check "SIGTERM leaves nothing behind, and keeps the old grades" stops_cleanly
 
+[ -n "$FULL" ] || exit 0 # Each of the rest builds a copy of the kit.
+
 # recipe HEADING NUMBER: that block of code in the section of the manual.
 recipe() {
     awk -v heading="## $1" -v wanted="$2" '/^## / { here = $0 == heading }
@@ -320,7 +323,7 @@ autolab_recipes() {
     last_line_scores 0 ', "scoreboard": \[0, '
     # as it was released
     allocator >mm.c
-    run 0 sh -c 'make -C kit MM=../mm.c && kit/mdriver -v -A -f tiny.rep'
+    run 0 sh -c 'make -C kit MM=../mm.c && kit/mdriver -v -A -f kit/traces/tiny.rep'
     last_line_scores '[1-9][0-9]' ', "scoreboard"'
 }
 check "the Autolab recipe always ends with a score and a scoreboard" autolab_recipes

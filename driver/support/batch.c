@@ -12,20 +12,34 @@
 #include "files.h"
 #include "kit.h"
 
+static void stop_group(int signal_number)
+{
+    (void)signal_number;
+    signal(SIGTERM, SIG_IGN);
+    kill(0, SIGTERM);
+}
+
+/* In a process group of its own, a job can be stopped whole, and its own signals do not reach us.
+ */
+_Noreturn static void lead_group(const struct batch_job *job)
+{
+    setpgid(0, 0);
+    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    const pid_t worker = process_start(&job->command, fileno(job->spool), fileno(job->spool));
+    signal(SIGTERM, stop_group);
+    signal(SIGALRM, stop_group);
+    alarm(job->most_seconds);
+    _exit(process_wait(worker));
+}
+
 static void start(struct batch_job *job)
 {
     job->spool = tmpfile();
     if (!job->spool)
         kit_fatal("cannot make a temporary file: %s", strerror(errno));
     job->child = cleanup_fork(SIGTERM);
-    if (job->child != 0)
-        return;
-    setpgid(0, 0); /* A job that signals its whole group must not reach us. */
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-    dup2(fileno(job->spool), STDOUT_FILENO);
-    dup2(fileno(job->spool), STDERR_FILENO);
-    alarm(job->most_seconds);
-    process_become(job->command.words[0], &job->command);
+    if (job->child == 0)
+        lead_group(job);
 }
 
 static void finish_any(struct batch_job jobs[], size_t count)

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "driver/support/batch.h"
@@ -12,6 +11,7 @@
 #include "driver/support/files.h"
 #include "driver/support/kit.h"
 #include "driver/support/text.h"
+#include "folders.h"
 
 /* Entries and archives are charged for too, so that one limit also bounds their number. */
 enum { ENTRY_COST = 4096, ARCHIVE_COST = 1 << 20, MOST_SECONDS = 600, STATUS_NOT_FOUND = 127 };
@@ -68,15 +68,6 @@ static uint64_t measure(const char *folder, const struct tool *tool, uint64_t mo
     return ARCHIVE_COST + entries * ENTRY_COST + strtoull(bytes, NULL, 10);
 }
 
-static void require_room(const char *folder, uint64_t size)
-{
-    struct statvfs disk;
-    if (statvfs(folder, &disk) == 0 && (uint64_t)disk.f_bavail * disk.f_frsize < size)
-        kit_fatal("%s: there is no room to unpack %s. TMPDIR names another place. No grade was "
-                  "changed.",
-                  cleanup_scratch_folder(), text_bytes((double)size).text);
-}
-
 static const char *complaint_in(const char *log)
 {
     static const char *const machines[] = {"Cannot exec", "No space",  "quota",     "disk full",
@@ -109,7 +100,7 @@ char *archive_unpack(const char *path, uint64_t *allowance, const char **problem
         return NULL;
     }
     *allowance -= size;
-    require_room(folder, size);
+    folders_require_scratch_room(size);
     const struct batch_job job = run_in(
         folder, kit_format("%s; status=$?; chmod -R u+rwX files; exit $status", tool->unpack));
     if (job.status != 0)

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "driver/diagnose/advice.h"
 #include "driver/run/score.h"
 #include "driver/support/files.h"
 #include "driver/support/kit.h"
@@ -46,6 +47,31 @@ static const char *students_command(const struct options *options, const struct 
     prose_add(&command, " ", mark->needs_32_bits ? "BITS=32" : "");
     prose_add(&command, " ", options->wishes.handout ? "" : "--no-handout");
     return command;
+}
+
+static void add_figure(const char **terms, const char *option, double figure)
+{
+    if (!isnan(figure))
+        prose_add(terms, " ", kit_format("%s %.10g", option, figure));
+}
+
+/* The options that decide the score. */
+static const char *students_terms(const struct options *options)
+{
+    const struct course_wishes *const wishes = &options->wishes;
+    const char *terms = "";
+    struct command verdicts = {0};
+    advice_add_terms(&verdicts, options);
+    for (size_t i = 0; i < verdicts.count; i++)
+        prose_add(&terms, " ", prose_quoted(verdicts.words[i]));
+    prose_add(&terms, " ", options->folder || !wishes->handout ? "-t traces" : "");
+    prose_add(&terms, " ", wishes->checkpoint ? "-C" : "");
+    if (wishes->mean != MEAN_DEFAULT)
+        prose_add(&terms, " ", kit_format("--mean %s", course_mean_names[wishes->mean]));
+    add_figure(&terms, "--util-weight", wishes->util_weight);
+    add_figure(&terms, "--kops-cap", wishes->kops_cap);
+    add_figure(&terms, "--reference-kops", wishes->reference_kops);
+    return terms;
 }
 
 /* A student works in a copy of the handout. */
@@ -165,9 +191,9 @@ static void put_outcome(const struct letter *letter, const struct row *row)
                     for_student(letter, row->text[COLUMN_HINT]));
     }
     put_section(letter, "The compiler said", for_student(letter, outcome->log));
-    put_section(letter, "To run it yourself, in the folder with your mm.c and the lab's traces/",
+    put_section(letter, "To run it yourself, in the folder with your mm.c and the lab's files",
                 kit_format("%s %s -v", letter->command,
-                           letter->options->wishes.handout ? "--handout ." : "-t traces"));
+                           from_handout(letter, students_terms(letter->options))));
 }
 
 void feedback_put(FILE *out, const struct grade_request *request, const struct mark *mark)

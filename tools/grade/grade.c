@@ -81,6 +81,10 @@ static void print_mark(const struct grade_request *request, const struct mark *m
     puts(row.number[COLUMN_BITS] == 32 ? " (32-bit)" : "");
     if (!mark->submission.allocator)
         text_put_lines(stdout, "    ", row.text[COLUMN_FIRST_ERROR]);
+    if (mark->submission.is_ambiguous && count == 1 && !request->only)
+        puts("    If these are different students', name the folder that they are in as DIR.");
+    if (!mark->outcome.result)
+        text_put_lines(stdout, "    ", row.text[COLUMN_HINT]);
     if (mark->missed_32_bits)
         puts("    not tried at 32 bits, which needs x86 Linux and gcc-multilib");
     fflush(stdout);

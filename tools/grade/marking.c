@@ -14,12 +14,14 @@
 #include "driver/support/files.h"
 #include "driver/support/kit.h"
 #include "driver/support/text.h"
+#include "folders.h"
 
 enum {
     WAVE = 16,           /* so many are built, and then run, before any more are built */
     BUILD_SECONDS = 300, /* by the clock, as are the next */
     BUDGETS_A_RUN = 5,   /* The driver keeps its own budget, unless the file has hung the driver. */
     SPARE_SECONDS = 10,
+    ROOM_FOR_A_BUILD = 4 << 20,
 };
 
 /* One allocator to build and run. With no `source` it is passed over. */
@@ -81,6 +83,8 @@ static void build(const struct round *round, struct task tasks[], size_t count)
                             round->request->options.wishes.handout, round->settings.words);
         jobs[i].most_seconds = BUILD_SECONDS;
     }
+    /* A disk that fills during a build can make a sound file look broken. */
+    folders_require_scratch_room(count * ROOM_FOR_A_BUILD);
     batch_run(jobs, count, NULL);
     for (size_t i = 0; i < count; i++) {
         if (!tasks[i].source)
@@ -201,7 +205,7 @@ static bool can_build_32_bits(const struct round *round)
 {
     char *log;
     const bool is_ready = prepare(round, &log);
-    if (!is_ready && !strstr(log, "gcc-multilib"))
+    if (!is_ready && (!strstr(log, "gcc-multilib") || strstr(log, strerror(ENOSPC))))
         kit_fatal("%sThe 32-bit driver does not build, so no grade was changed.", log);
     return is_ready;
 }

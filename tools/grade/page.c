@@ -214,10 +214,14 @@ static void put_figure(FILE *out, double figure, int decimals, const char *unit)
         fprintf(out, "%.*f%s", decimals, figure, unit);
 }
 
+static void put_remark(FILE *out, const char *opening, const char *remark)
+{
+    if (remark[0])
+        put_text(out, opening, remark, "</small>");
+}
+
 static void put_ranking(FILE *out, const struct gradebook *ranked)
 {
-    static const enum column remarks[] = {COLUMN_FIRST_ERROR, COLUMN_WARNINGS, COLUMN_RULES,
-                                          COLUMN_REMARK};
     fputs("<h2>Ranking</h2>\n<table>\n<tr><th class=\"n\">Rank<th>Student<th class=\"n\">Index"
           "<th class=\"n\">Util<th class=\"n\">Kops<th class=\"n\">Correct<th class=\"n\">Bits"
           "<th>Verdict\n",
@@ -235,9 +239,10 @@ static void put_ranking(FILE *out, const struct gradebook *ranked)
         put_figure(out, row->number[COLUMN_BITS], 0, "");
         put_text(out, gradebook_passes(row) ? "<td>" : "<td><b>", row->text[COLUMN_VERDICT],
                  gradebook_passes(row) ? "" : "</b>");
-        for (size_t j = 0; j < KIT_COUNT(remarks); j++)
-            if (row->text[remarks[j]][0])
-                put_text(out, "<small>", row->text[remarks[j]], "</small>");
+        put_remark(out, "<small>", row->text[COLUMN_FIRST_ERROR]);
+        put_remark(out, "<small>Warnings: ", row->text[COLUMN_WARNINGS]);
+        put_remark(out, "<small>Rules: ", row->text[COLUMN_RULES]);
+        put_remark(out, "<small>", row->text[COLUMN_REMARK]);
         fputc('\n', out);
     }
     fputs("</table>\n", out);

@@ -1,6 +1,7 @@
 #include "roster.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -42,12 +43,17 @@ static const struct item *find_in(const struct item *folder, const char *name)
     return NULL;
 }
 
-static size_t count_visible(const struct item *folder, bool only_labelled)
+static bool could_be_handed_in(const struct item *item)
+{
+    return item->kind == ITEM_SOURCE || download_is_container(item);
+}
+
+static size_t count_hand_ins(const struct item *folder, bool only_labelled)
 {
     size_t count = 0;
-    for (const struct item *item = folder->contents; item < folder->contents + folder->count;
-         item++)
-        count += !item->ignored && (!only_labelled || label_read(item).student);
+    for (size_t i = 0; i < folder->count; i++)
+        count += could_be_handed_in(&folder->contents[i]) &&
+                 (!only_labelled || label_read(&folder->contents[i]).student);
     return count;
 }
 
@@ -59,18 +65,19 @@ static bool is_wrapper(struct item *item, const struct item *parent)
     download_open(item);
     if (item->ignored || find_in(item, "mm.c"))
         return false;
-    const bool is_whole_archive = parent->kind == ITEM_ARCHIVE && count_visible(parent, false) == 1;
-    return is_whole_archive || find_in(item, "submission_metadata.yml") ||
-           2 * count_visible(item, true) > count_visible(item, false) ||
-           (item->kind == ITEM_ARCHIVE && item->count == 1 &&
-            strstr(item->contents[0].name, "_export"));
+    const size_t hand_ins = count_hand_ins(item, false);
+    const bool is_whole_archive =
+        parent->kind == ITEM_ARCHIVE && count_hand_ins(parent, false) == 1;
+    for (size_t i = 0; hand_ins == 1 && i < item->count; i++)
+        if (fnmatch("assignment_*_export", item->contents[i].name, 0) == 0)
+            return true;
+    return is_whole_archive || 2 * count_hand_ins(item, true) > hand_ins;
 }
 
 static void add_item(struct reader *reader, struct item *item, const char *metadata)
 {
     struct entry entry = {item, label_read(item), as_text(download_stem(item)), ""};
-    const bool is_handed_in = item->kind == ITEM_SOURCE || download_is_container(item);
-    if (!is_handed_in && (item->ignored || !entry.label.student)) {
+    if (!could_be_handed_in(item) && (item->ignored || !entry.label.student)) {
         struct roster *const roster = &reader->roster;
         roster->strays = kit_append(roster->strays, roster->stray_count, sizeof(struct item *));
         roster->strays[roster->stray_count++] = item;

@@ -8,6 +8,7 @@
 #include "driver/support/cleanup.h"
 #include "driver/support/files.h"
 #include "driver/support/kit.h"
+#include "driver/support/text.h"
 #include "folders.h"
 #include "prose.h"
 
@@ -109,6 +110,13 @@ static const char *why_none(const struct submission *submission)
     return why;
 }
 
+static void add_path(const char **list, const struct file *file)
+{
+    enum { MOST_LENGTH = 1000 };
+    if (!text_ends_with(*list, "..."))
+        prose_add(list, ", ", strlen(*list) < MOST_LENGTH ? file->own_path : "...");
+}
+
 /* Copies that are the same throughout leave nothing to choose. */
 static void choose(struct submission *submission, const struct candidate all[], size_t count)
 {
@@ -116,12 +124,12 @@ static void choose(struct submission *submission, const struct candidate all[], 
     const char *best = "", *passed_over = "";
     for (const struct candidate *one = all; one < all + count; one++) {
         if (is_outranked(one, all, count)) {
-            prose_add(&passed_over, ", ", one->file->own_path);
+            add_path(&passed_over, one->file);
             continue;
         }
         first = first ? first : one;
         submission->is_ambiguous |= strcmp(first->text, one->text) != 0;
-        prose_add(&best, ", ", one->file->own_path);
+        add_path(&best, one->file);
     }
     submission->allocator = first && !submission->is_ambiguous ? first->file : NULL;
     if (!submission->allocator)

@@ -64,14 +64,19 @@ static void add_word_size(struct row *row, const struct mark *mark)
                   "at 32 bits.");
 }
 
-static void add_traces(struct row *row, const struct json_value *result)
+static void add_traces(struct row *row, const struct mark *mark)
 {
+    const struct json_value *const result = mark->outcome.result;
     row->number[COLUMN_TRACES] = 0;
     for (const struct json_value *one = json_first_in(result, "traces"); one; one = one->next) {
-        const char *const warning = json_string_in(json_first_in(one, "warnings"), "kind");
+        const struct json_value *const warning = json_first_in(one, "warnings");
+        const char *const message = summary_tidy(mark, json_string_in(warning, "message"));
         row->number[COLUMN_TRACES]++;
-        if (!text_has_word(row->text[COLUMN_WARNINGS], warning))
-            prose_add(&row->text[COLUMN_WARNINGS], " ", warning);
+        if (!text_has_word(row->text[COLUMN_WARNINGS], json_string_in(warning, "kind")))
+            prose_add(&row->text[COLUMN_WARNINGS], " ", json_string_in(warning, "kind"));
+        if (warning && gradebook_passes(row) && !row->text[COLUMN_HINT][0])
+            row->text[COLUMN_HINT] =
+                kit_format("%s. %s", prose_first_line(message), hint_in(message));
     }
     for (const struct json_value *one = json_first_in(result, "skipped"); one; one = one->next)
         prose_add(&row->text[COLUMN_SKIPPED], " ", json_string_in(one, "name"));
@@ -106,8 +111,8 @@ static void add_result(struct row *row, const struct mark *mark)
     } else {
         add_failure(row, mark);
     }
+    add_traces(row, mark);
     add_word_size(row, mark);
-    add_traces(row, result);
     add_terms(row, result);
 }
 
@@ -119,7 +124,10 @@ static void add_no_result(struct row *row, const struct mark *mark)
         row->text[COLUMN_FIRST_ERROR] = submission->remark;
     } else if (!mark->outcome.built) {
         row->text[COLUMN_VERDICT] = "build-failed";
-        row->text[COLUMN_FIRST_ERROR] = first_build_error(summary_tidy(mark, mark->outcome.log));
+        const char *const log = summary_tidy(mark, mark->outcome.log);
+        const char *const note = strstr(log, "mm.c: note: "); /* the build script's own */
+        row->text[COLUMN_FIRST_ERROR] = first_build_error(log);
+        row->text[COLUMN_HINT] = note ? prose_first_line(note + strlen("mm.c: note: ")) : "";
     } else {
         row->text[COLUMN_VERDICT] = "fail";
         row->text[COLUMN_FIRST_ERROR] = "the driver ended without a result";
