@@ -106,6 +106,14 @@ for process in 2 3 4; do
     check "timing keeps the fastest round, when that is round $((process - 1))" fastest_round $process
 done
 
+quick_rounds() {
+    rm -f "$T/tally"
+    run 0 env TALLY="$T/tally" BURN=20 "$T/puppet" --quick "$T/many.rep" --kops-cap "$1"
+    [ "$(cat "$T/tally")" = "$2" ] || fail "the processes were $(cat "$T/tally")"
+}
+check "--quick times once when the speed is far over the cap" quick_rounds 1 xx
+check "--quick times three times when noise could matter" quick_rounds 1000 xxxx
+
 noise_is_shown() {
     rm -f "$T/tally"
     run 0 env TALLY="$T/tally" BURN=20 QUICK_PROCESS=3 "$T/puppet" "$T/many.rep" --kops-cap 300

@@ -45,6 +45,7 @@ static const char usage[] =
     "  --util-weight W    utilization's share of the index, from 0 to 1\n"
     "  --kops-cap KOPS    the throughput that earns full marks\n"
     "  --strict           fail on warnings and broken rules\n"
+    "  --quick            time each trace once, unless noise could move the index\n"
     "For scripts\n"
     "  -g                 end with correct:N and perfidx:N\n"
     "  -A                 end with Autolab's line\n"
@@ -73,6 +74,7 @@ static const struct option long_options[] = {
     {"reference-kops", required_argument, NULL, 'R'},
     {"util-weight", required_argument, NULL, 'W'},
     {"kops-cap", required_argument, NULL, 'K'},
+    {"quick", no_argument, NULL, 'q'},
     {"strict", no_argument, NULL, 'x'},
     {NULL, 0, NULL, 0},
 };
@@ -152,6 +154,7 @@ static bool *flag_of(struct options *options, int option)
                  {'P', &options->profile},
                  {'j', &options->json},
                  {'x', &options->strict},
+                 {'q', &options->quick},
                  {'O', &options->ignore_handout},
                  {'C', &options->wishes.checkpoint},
                  {'p', &options->wishes.checkpoint}};

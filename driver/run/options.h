@@ -32,7 +32,7 @@ struct options {
     struct line_range steps;
     const char *html, *gradescope, *shrink;
 
-    bool time_libc, skip_timing, call_checker, strict;
+    bool time_libc, skip_timing, call_checker, strict, quick;
     double time_limit, budget; /* 0 for the default */
     size_t heap_limit;         /* 0 for the course's or the trace's own */
 

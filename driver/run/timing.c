@@ -65,6 +65,8 @@ void timing_measure(const struct options *options, struct result results[], size
         fmax(SECONDS_A_ROUND, LEAST_SECONDS_IN_ALL / TIMING_ROUNDS / (double)count);
     for (int round = 0; round < TIMING_ROUNDS; round++) {
         const bool repeats_all = round == 0 || is_worth_repeating(options, results, count);
+        if (options->quick && !repeats_all)
+            break;
         for (struct result *result = results; result < results + count; result++)
             if (result_is_valid(result) && (repeats_all || result->secs < seconds * TIMING_ROUNDS))
                 time_result(options, result, seconds);

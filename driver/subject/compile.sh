@@ -1,14 +1,22 @@
 # Part of build.sh: compiling a student's file as its course would.
 
 c_string() {
-    printf '"%s"' "$(printf '%s' "$1" | tr '\n' '?' | sed 's/[\\"?]/\\&/g')"
+    case $1 in
+    *[\\\"?]* | *"$NEWLINE"*) printf '"%s"' "$(printf '%s' "$1" | tr '\n' '?' | sed 's/[\\"?]/\\&/g')" ;;
+    *) printf '"%s"' "$1" ;;
+    esac
 }
+NEWLINE='
+'
+BYTE_ORDER_MARK=$(printf '\357\273\277')
 
 # copy_of FILE [NAME]: a copy that messages and debuggers take for the original, less any byte order
 # mark. A file that is compiled where it lies would pick up the mm.h beside it.
 copy_of() {
-    printf '#line 1 %s\n' "$(c_string "${2:-$1}")"
-    sed "1s/^$(printf '\357\273\277')//" <"$1"
+    printf '#line 1 '
+    c_string "${2:-$1}"
+    echo
+    sed "1s/^$BYTE_ORDER_MARK//" <"$1"
 }
 
 copy_headers() {
@@ -27,6 +35,8 @@ copy_sources() {
 
 # use_headers FOLDER: takes mm.h and memlib.h from there if it has them, or else from the kit.
 use_headers() {
+    [ "$1" != "$headers" ] || return 0
+    headers=$1
     for header in mm.h memlib.h; do
         [ -f "$1/$header" ] && place=$1 || place=$kit
         copy_of "$place/$header" >"$work/$header"
@@ -39,24 +49,26 @@ was_given() {
 }
 
 predefines() {
-    grep -q "^#define $1 " "$work/predefined"
+    case $predefined in *"#define $1 "*) return 0 ;; esac
+    return 1
 }
 
 # Old and student code: warnings are not errors, and aliasing is loose.
 use_compiler() {
     compiler=$1
-    $compiler -dM -E -x c /dev/null >"$work/predefined" 2>/dev/null || return 1
+    predefined=$($compiler -dM -E -x c /dev/null 2>/dev/null) || return 1
+    gcc_version=${predefined#*define __GNUC__ }
     lenience="-Wno-error=implicit-function-declaration -Wno-error=implicit-int -Wno-error=return-type
         -Wno-error=int-conversion -Wno-error=incompatible-pointer-types"
     keep_unused=-fkeep-inline-functions
     if predefines __clang__; then
         keep_unused=-femit-all-decls
-    elif [ "$(sed -n 's/^#define __GNUC__ //p' "$work/predefined")" -ge 14 ]; then
+    elif [ "${gcc_version%%[!0-9]*}" -ge 14 ]; then
         lenience=-fpermissive
     fi
 }
 
-course_flags=
+course_flags= course_compiler= headers= options=
 if [ -n "$KIT_HANDOUT" ]; then
     for word in $(sh driver/subject/handout.sh "$KIT_HANDOUT"); do
         case $word in

@@ -12,7 +12,13 @@ accepts() {
 }
 
 has_symbol() {
-    grep -q "^$1 [^Uwv]" "$work/symbols"
+    case $probed in *"$NEWLINE$1 "[!Uwv]*) return 0 ;; esac
+    return 1
+}
+
+needs_symbol() {
+    case $probed in *"$NEWLINE$1 U"*) return 0 ;; esac
+    return 1
 }
 
 # ---- Which headers and which compiler is it written for? ----
@@ -25,7 +31,7 @@ char probe_has_policy = 1;
 # try_with HEADERS OPTIONS: if that fails, its errors are kept in case they prove the fewest.
 try_with() {
     use_headers "$1"
-    headers=$1 options="$2 $includes"
+    options="$2 $includes"
     ! probe "$FIRST_PROBE" $keep_unused -c -o "$work/probe.o" || return 0
     errors=$(grep -c error "$work/probe.log")
     if [ -z "$fewest" ] || [ "$errors" -lt "$fewest" ]; then
@@ -90,6 +96,7 @@ explain_failure() {
 
 # ---- What does it offer? These set $interface, the macros that adapter.c reads. ----
 
+interface=
 offer() {
     interface="$interface -D$1"
 }
@@ -123,8 +130,8 @@ follow_course_alignment() {
 }
 
 detect_interface() {
-    symbols "$work/probe.o" >"$work/symbols"
-    ! grep -Eq '^(mem_map U|mm_exit T)' "$work/symbols" || refuse_other_interface
+    probed=$NEWLINE$(symbols "$work/probe.o")
+    ! { needs_symbol mem_map || has_symbol mm_exit; } || refuse_other_interface
     for name in mm_init mm_malloc mm_free; do
         has_symbol $name || refuse "$source: error: $name is not defined"
     done
@@ -138,7 +145,7 @@ detect_interface() {
         offer MM_HAS_CALLOC
     fi
     # Before 2016 mem_sbrk took an int. The kit's memlib.h sees to that itself.
-    [ "$headers" = "$kit" ] || ! grep -q '^mem_sbrk U' "$work/symbols" ||
+    [ "$headers" = "$kit" ] || ! needs_symbol mem_sbrk ||
         ! accepts '_Static_assert(__builtin_types_compatible_p(__typeof__(mem_sbrk), void *(int)), "");' ||
         options="$options -Dmem_sbrk=mem_sbrk_int"
     detect_checker

@@ -21,19 +21,34 @@ add_other_sources() {
         grep -qwFf "$work/missing" "$other" && ! grep -qwE 'mm_init|main' "$other" || continue
         object=$work/other-$(printf '%s' "${other##*/}" | cksum | tr -dc 0-9).o
         [ ! -f "$object" ] && compile -w -Umem_sbrk -c "$other" -o "$object" 2>/dev/null || continue
-        { globals_defined "$object" | comm -12 - "$work/missing" | grep -q . &&
-            compile -w -Umem_sbrk $(renames_for "$object") -c "$other" -o "$object"; } || rm "$object"
+        if globals_defined "$object" | comm -12 - "$work/missing" | grep -q . &&
+            compile -w -Umem_sbrk $(renames_for "$object") -c "$other" -o "$object"; then
+            [ "${other##*/}" = memlib.c ] || other_names="$other_names${other##*/}$NEWLINE"
+        else
+            rm "$object"
+        fi
     done
 }
 
 # ---- The facts that driver/subject/subject.h describes ----
 
 fact() {
-    printf '.%s = %s,\n' "$1" "$(c_string "$2")"
+    printf '.%s = ' "$1"
+    c_string "$2"
+    echo ,
 }
 
-on_one_line() {
-    tr '\n' ' '
+# list_fact NAME: the words of the standard input.
+list_fact() {
+    words=
+    while read -r line; do words="$words$line "; done
+    fact "$1" "$words"
+}
+
+# The names of the headers that it included, and of any other sources that were linked.
+source_names() {
+    tr -s ' \\' '\n\n' <"$work/files" | sed 's,.*/,,; /^adapter\.c$/d'
+    printf '%s' "$other_names"
 }
 
 put_facts() {
@@ -44,14 +59,13 @@ put_facts() {
     fact kit "$kit"
     [ -z "$handout" ] || fact handout "$handout"
     [ -z "$checker_call" ] || fact checker_name "$checker"
-    fact files "$({ tr -s ' \\' '\n\n' <"$work/files"; ls "$folder" ${handout:+"$handout"} |
-        grep -x "$(ls "$work" | grep -q '^other-' && echo '.*\.c')"; } | sed 's,.*/,,' |
-        grep -vxE 'adapter\.c|memlib\.c|mdriver\.c' | on_one_line)"
-    fact calls "$(globals_needed "$work/allocator.o" | on_one_line)"
-    fact globals "$(symbols "$work/allocator.o" |
-        awk '$2 ~ /^[BbCcDdGgSsVv]$/ && $1 !~ /^(subject_|__|team$)/ { sub(/\.[0-9]+$/, "", $1); print $1, $4 + 0 }' | on_one_line)"
-    fact macros "$(sed -n 's/^[[:space:]]*#[[:space:]]*define[[:space:]]\{1,\}\([A-Za-z0-9_]*\)(.*/\1/p' \
-        "$path" | sort -u | on_one_line)"
+    source_names | list_fact files
+    symbols "$work/allocator.o" >"$work/symbols"
+    awk '$2 == "U" { print $1 }' "$work/symbols" | list_fact calls
+    awk '$2 ~ /^[BbCcDdGgSsVv]$/ && $1 !~ /^(subject_|__|team$)/ { sub(/\.[0-9]+$/, "", $1); print $1, $4 + 0 }' \
+        "$work/symbols" | list_fact globals
+    awk 'sub(/^[ \t]*#[ \t]*define[ \t]+/, "") && /^[A-Za-z0-9_]+\(/ { sub(/\(.*/, ""); if (!seen[$0]++) print }' \
+        "$path" | list_fact macros
     echo ".alignment = ${ALIGNMENT:-0},"
     ! grep -q 'int-to-[a-z-]*pointer-cast' "$work/log" || echo '.widens_ints_to_pointers = 1,'
     has_symbol team || { [ -n "$handout" ] && ! grep -qsw team "$handout/mdriver.c"; } ||
@@ -64,8 +78,9 @@ put_facts() {
 
 link_program() {
     put_facts >"$work/facts.c"
-    $CC $MM_CFLAGS -I. -o "$work/program" "$work/facts.c" "$work/allocator.o" \
-        $(cd "$work" && ls other-*.o 2>/dev/null | sed "s,^,$work/,") $MM_LINK
+    set -- "$work"/other-*.o
+    [ -f "$1" ] || set --
+    $CC $MM_CFLAGS -I. -o "$work/program" "$work/facts.c" "$work/allocator.o" "$@" $MM_LINK
 }
 
 compile_and_link() {
@@ -76,19 +91,19 @@ compile_and_link() {
 # The file may have linked in its own handout: that drops an unfinished checker which nothing
 # calls, and may follow the newer rules for `inline`.
 link_somehow() {
-    symbols $(printf '%s\n' $MM_LINK | grep '\.[oa]$') | awk '$2 ~ /^[A-Z]$/ { print $1 }' |
-        grep -v '^__' | sort -u >"$work/driver-names"
+    failed= other_names=
+    symbols $(printf '%s\n' $MM_LINK | grep '\.[oa]$') | awk '$2 ~ /^[A-Z]$/ && !/^__/ { print $1 }' |
+        sort -u >"$work/driver-names"
     if ! compile_and_link; then
         mv "$work/log" "$work/first.log"
         inline=
         compile_and_link || {
             inline=-fgnu89-inline
             [ -n "$checker_call" ] && checker_call= && compile_and_link &&
-                note "its checker does not link, so -D cannot call it"
+                note "its checker cannot be linked or called, so -D will not use it"
         } || failed=yes
     fi
     [ -z "$failed" ] || mv "$work/first.log" "$work/log"
     grep -v '^In file included from .*adapter\.c:' "$work/log" >&2 || :
     [ -z "$failed" ]
 }
-failed=

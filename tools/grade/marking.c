@@ -53,7 +53,7 @@ static void run(const struct grade_request *request, struct outcome *outcome)
     struct batch_job job = {.most_seconds =
                                 (unsigned)(BUDGETS_A_RUN * terms_budget(options)) + SPARE_SECONDS};
     process_add_word(&job.command, outcome->driver);
-    process_add_word(&job.command, "--json");
+    process_add_words(&job.command, (char *[]){"--json", "--quick", NULL});
     for (size_t i = 0; i < options->switches.count; i++)
         process_add_word(&job.command, options->switches.words[i]);
     batch_run(&job, 1, NULL);
