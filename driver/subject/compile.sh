@@ -29,8 +29,7 @@ copy_sources() {
     copy_of "$path" "$source" >"$work/allocator.c"
     [ -z "$handout" ] || copy_headers "$handout"
     [ "$folder" = "$kit" ] || copy_headers "$folder"
-    [ -f "$handout/config.h" ] && course=$handout || course=$kit
-    copy_of "$course/config.h" >"$work/config.h"
+    copy_of "${handout:-$kit}/config.h" >"$work/config.h"
 }
 
 # use_headers FOLDER: takes mm.h and memlib.h from there if it has them, or else from the kit.

@@ -58,7 +58,7 @@ try_editions() {
 }
 
 try_headers() {
-    { [ -f "$handout/mm.h" ] && try_with "$handout" -DMM_EDITION=2016; } || try_editions "$kit" ||
+    { [ -f "${handout:+$handout/mm.h}" ] && try_with "$handout" -DMM_EDITION=2016; } || try_editions "$kit" ||
         { [ -f "$folder/mm.h" ] && [ "$folder" != "$handout" ] && [ "$folder" != "$kit" ] &&
             try_editions "$folder" &&
             note "it builds only with the headers beside it, so those were used"; }
