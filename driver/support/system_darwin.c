@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <libproc.h>
 #include <mach-o/dyld.h>
-#include <mach-o/getsect.h>
-#include <mach-o/ldsyms.h>
 #include <mach/mach_time.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -14,6 +12,10 @@
 
 #include "kit.h"
 #include "process.h"
+
+/* From the linker. The segment starts where the program is loaded. */
+extern const char text_start[] __asm__("segment$start$__TEXT");
+extern const char text_end[] __asm__("segment$end$__TEXT");
 
 const char system_symbolizer[] = "atos (xcode-select --install)", system_debugger[] = "lldb";
 
@@ -52,9 +54,7 @@ struct registers system_registers(const void *signal_context)
 
 bool system_is_own_code(uintptr_t address)
 {
-    unsigned long size = 0;
-    const uint8_t *const start = getsectiondata(&_mh_execute_header, "__TEXT", "__text", &size);
-    return address - (uintptr_t)start < size;
+    return address >= (uintptr_t)text_start && address < (uintptr_t)text_end;
 }
 
 /* atos prints "FUNCTION (in PROGRAM) (FILE:LINE)" for each place, and a blank line after each
@@ -78,7 +78,7 @@ static struct source_place *read_places(char *listing, size_t *found)
 
 struct source_place *system_find_source(const uintptr_t addresses[], size_t count, size_t *found)
 {
-    char *const base = kit_format("%p", (const void *)&_mh_execute_header);
+    char *const base = kit_format("%p", (const void *)text_start);
     struct command command = {0};
     process_add_words(&command,
                       (char *[]){"atos", "-i", "-o", system_program_path(), "-l", base, NULL});
