@@ -47,10 +47,17 @@ for fixture in workload launcher; do
     $CC -std=gnu11 -D_GNU_SOURCE -O0 -fno-builtin -pthread tests/fixtures/$fixture.c -o "$T/$fixture" || exit 1
 done
 
+# A kit that is built for another libc than the system's can record only programs built likewise.
+./mmtrace record -o "$T/shell.rep" -- sh -c 'exit 9' 2>"$T/shell.err"
+needs_shell() {
+    ! grep -q 'error while loading shared libraries' "$T/shell.err" || give_up "the shell has another libc"
+}
+
 # record STATUS COMMAND...
 record() {
     record_status=$1
     shift
+    case "$*" in sh* | env* | *' system '* | *' popen '*) needs_shell ;; esac
     rm -f "$T/recorded.rep"
     run "$record_status" ./mmtrace record -o "$T/recorded.rep" -- "$@"
 }
@@ -93,6 +100,7 @@ is_transparent() {
 check "input, output, descriptors and status stay the program's own" is_transparent
 
 caps() {
+    needs_shell
     run 3 ./mmtrace record -o "$T/capped.rep" --max-ops 7 -- sh -c "ls >/dev/null; $job"
     complains 'recorded 7 ops of .*workload' 'made 60,002 ops, and the trace stops at --max-ops'
     [ "$(sed 1,4d "$T/capped.rep")" = "$(sed -n 5,11p "$T/job.rep")" ]
@@ -141,10 +149,7 @@ names_gap() {
     complains 'could not follow `.*probe`'
 }
 check "names a static program in the tree" names_gap -static
-case $(uname -m):$CC in
-x86_64:*musl*) ;;
-x86_64:*) check "names a 32-bit program in the tree" names_gap -m32 ;;
-esac
+[ "$(uname -m)" != x86_64 ] || check "names a 32-bit program in the tree" names_gap -m32
 
 # ---- Limits ----
 
@@ -199,22 +204,31 @@ check "record does not overwrite an argument" spares "$T/job.rep" "$T/./job.rep"
 check "record does not overwrite an option's value" spares "$T/job.rep" "--trace=$T/job.rep"
 check "record does not overwrite standard input" spares_stdin
 
+# Waits ten seconds at most for a file to have something in it.
+cat >"$T/await" <<'EOF'
+tries=500
+until [ -s "$1" ]; do
+    [ $((tries -= 1)) -gt 0 ] || exit 1
+    sleep 0.02
+done
+EOF
+
 # Starts mmtrace as $recorder, on a script that writes a line to $T/ready when it is under way.
 start_recording() {
-    rm -rf "$T/place" "$T/ready"
+    needs_shell
+    rm -rf "$T/place" "$T/ready" "$T/go" "$T/done"
     mkdir "$T/place"
-    mkfifo "$T/ready"
-    TMPDIR=$T/place ./mmtrace record -o "$T/place/stopped.rep" -- sh -c "$1" 2>"$T/err" &
+    TMPDIR=$T/place ./mmtrace record -o "$T/place/stopped.rep" -- sh -c "$1" 2>"$T/report" &
     recorder=$!
-    read -r ready <"$T/ready"
+    sh "$T/await" "$T/ready"
 }
 
 leaves_nothing() {
-    start_recording "$job; sleep 60 & first=\$!
-        sh -c \"trap '' TERM; sleep 60 & echo \$first \\\$\\\$ \\\$! >$T/ready; wait\" & wait"
+    start_recording "$job; sleep 20 & first=\$!
+        sh -c \"trap '' TERM; sleep 20 & echo \$first \\\$\\\$ \\\$! >$T/ready; wait\" & wait"
     kill -TERM $recorder
-    wait $recorder || [ $? = 143 ]
-    for pid in $ready; do
+    run 143 wait $recorder
+    for pid in $(cat "$T/ready"); do
         ! kill -KILL "$pid" 2>/dev/null || fail "a process was left running"
     done
     [ "$(ls "$T/place")" = stopped.rep ]
@@ -223,13 +237,13 @@ leaves_nothing() {
 check "SIGTERM leaves a whole trace, and no descendant or scratch file" leaves_nothing
 
 outlives_recorder() {
-    mkfifo "$T/$1"
-    start_recording "(echo >$T/ready; read go <$T/$1; $job; echo \$? >$T/ready) $2"
+    start_recording "(echo >$T/ready; sh $T/await $T/go; $job; echo \$? >$T/done) $2"
     [ "$1" = ends ] || kill -KILL $recorder
     wait $recorder || :
-    echo >"$T/$1"
-    [ "$(cat "$T/ready")" = 3 ]
-    [ "$1" = dies ] || complains 'the command left them running'
+    echo >"$T/go"
+    sh "$T/await" "$T/done"
+    [ "$(cat "$T/done")" = 3 ]
+    [ "$1" = dies ] || has "$T/report" 'the command left them running'
 }
-check "a program goes on when the recording ends" outlives_recorder ends '& sleep 0.1'
+check "a program goes on when the recording ends" outlives_recorder ends "& sh $T/await $T/ready"
 check "a program goes on when mmtrace is killed" outlives_recorder dies ''
