@@ -80,7 +80,7 @@ link_program() {
     put_facts >"$work/facts.c"
     set -- "$work"/other-*.o
     [ -f "$1" ] || set --
-    $CC $MM_CFLAGS -I. -o "$work/program" "$work/facts.c" "$work/allocator.o" "$@" $MM_LINK
+    $CC $MM_CFLAGS -g0 -I. -o "$work/program" "$work/facts.c" "$work/allocator.o" "$@" $MM_LINK
 }
 
 compile_and_link() {
