@@ -54,7 +54,7 @@ warning|long-copy|copy-down|realloc-read-past-brk|4|old block was id 1
 warning|calloc-partial|steps|calloc-not-zero|5|mm_calloc\(3, 8\)|offset 8 of 24
 warning|calloc-null|steps|null|5|mm_calloc
 warning|past-brk|steps|wrote-past-brk|5|16 bytes past brk|watch
-warning|far-past-brk|steps|crash|5|8,192 bytes past brk
+warning|far-past-brk|steps|crash|5|65,536 bytes past brk
 warning|before-heap|steps|crash|5|4 bytes before the heap
 warning|expects-zeros|steps|crash|5|passes when new heap memory is zero
 error|trusts-payload|steps|abort|11|passes when payloads are never written
