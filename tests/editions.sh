@@ -79,8 +79,11 @@ the handout's calloc stub|2013|s/return memset(malloc.*/return NULL;/
 uint64_t and no include|2013|/stdint.h/d
 an inline function in the newer style|2013|s/^int mm_init.*/inline int zero(void) { return 0; } extern inline int zero(void); int (*hook)(void) = zero; &/
 a checker that is called before it is defined|2013|s/^    (void)payload;/    if (!payload) mm_checkheap(0);/
+a bare return from an int function|2013|s/^int mm_init/int no_value(void) { return; } &/
 macros in its own mm.h|2013|s/? 0 : -1/? FROM_MY_HEADER : -1/
 EOF
+$CC --version | grep -q clang || # It has never accepted this.
+    check "builds a file with untyped parameters" builds_with 2013 's/^int mm_init/void untyped(x); &/'
 
 # variant_of FIXTURE SED-SCRIPT SETTING...: builds the edited fixture at $T/edited.
 variant_of() {
