@@ -160,6 +160,8 @@ tables_are_not_holes() {
     run 0 "$T/studied" --space -c "$T/all-live.rep"
     says 'holes +0\.0%' "1 other gap of 160 bytes, at the heap's start"
     never_says 'freed'
+    run 0 "$T/plain" --space -c "$T/long.rep"
+    says 'Tags and padding add 8\.0 bytes to a block, whose payload averages 24\.0'
     trace passed-over 'a 0 400' 'a 1 8' 'f 0' 'a 2 48' 'a 3 1000'
     run 0 "$T/studied" --space -c "$T/passed-over.rep"
     says 'holes .* 400 B' 'other gaps .* 168 B' '1 request for 48 bytes added 56 B.*not merged, or not found'

@@ -150,6 +150,7 @@ static void survey_peak(struct space *space, const struct result *result)
     size_t count;
     struct survey survey = survey_at(result, space->peak_op + 1, &count);
     split_heap(space, &survey, count);
+    space->block_count = count;
     space->grown_after_peak = space->heap_size - survey.walk.heap_size;
     survey_end(&survey);
 }

@@ -42,7 +42,7 @@ struct space {
     size_t heap_size, grown_after_peak;
     size_t reach; /* where the highest payload ever ended */
     uint64_t parts[SPACE_PARTS];
-    uint64_t hole_count;
+    uint64_t block_count, hole_count;
     struct space_group holes[SPACE_TOP];  /* those that hold the most bytes */
     struct space_group others[SPACE_TOP]; /* the same of the gaps that are not known to be free */
 

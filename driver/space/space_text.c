@@ -5,6 +5,8 @@
 #include "freed.h"
 #include "space.h"
 
+enum { NOTABLE_BYTES = 64 };
+
 static const double LEAST_SHARE = 0.1, NOTABLE_SHARE = 2; /* percentages of the heap */
 
 double space_share(const struct space *space, uint64_t bytes)
@@ -49,6 +51,27 @@ static void describe_gaps(FILE *out, const struct space *space, const struct spa
             fprintf(out, " and left by freed %s-byte blocks", text_count(gaps->tenant).text);
         fputc('\n', out);
     }
+}
+
+static bool is_notable(const struct space *space, uint64_t bytes)
+{
+    return bytes >= NOTABLE_BYTES && space_share(space, bytes) >= NOTABLE_SHARE;
+}
+
+static void describe_overheads(FILE *out, const struct space *space)
+{
+    if (is_notable(space, space->parts[SPACE_OTHER]))
+        fputs("Other gaps are not known to be free. They may be tables, rounding, or space that "
+              "was never handed out.\n",
+              out);
+    if (is_notable(space, space->parts[SPACE_TAGS]))
+        fprintf(out, "Tags and padding add %.1f bytes to a block, whose payload averages %.1f.\n",
+                (double)space->parts[SPACE_TAGS] / (double)space->block_count,
+                (double)space->parts[SPACE_PAYLOAD] / (double)space->block_count);
+    if (is_notable(space, space->heap_size - space->reach))
+        fprintf(out,
+                "No payload ever reached the last %s: does the heap grow by more than it needs?\n",
+                text_bytes((double)(space->heap_size - space->reach)).text);
 }
 
 static void describe_growths(FILE *out, const struct space *space, const struct trace *trace)
@@ -103,15 +126,7 @@ char *space_describe(const struct space *space, const struct trace *trace)
     fputs(".\n", out);
     describe_gaps(out, space, space->holes, true);
     describe_gaps(out, space, space->others, false);
-    if (space_share(space, space->parts[SPACE_OTHER]) >= NOTABLE_SHARE)
-        fputs("Other gaps are not known to be free. They may be tables, rounding, or space that "
-              "was never handed out.\n",
-              out);
-    if (space->heap_size - space->reach > (size_t)4 * TAG_ROOM &&
-        space_share(space, space->heap_size - space->reach) >= NOTABLE_SHARE)
-        fprintf(out,
-                "No payload ever reached the last %s: does the heap grow by more than it needs?\n",
-                text_bytes((double)(space->heap_size - space->reach)).text);
+    describe_overheads(out, space);
     describe_growths(out, space, trace);
     describe_reallocs(out, &space->reallocs, trace);
     fclose(out);
