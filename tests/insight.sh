@@ -203,6 +203,10 @@ small_traces_are_drawn_by_block() {
     has "$T/page.html" '>42</text>' '>a 42 1</text>' 'The heap over time'
     width=$(sed -n 's/.* width="\([0-9.]*\)".*id 42: 1 byte at offset 184.*/\1/p' "$T/page.html")
     is_true "$width > 100"
+    trace spans 'a 0 8' 'f 0' 'a 1 8' 'a 2 8' 'r 1 16'
+    run 0 "$T/studied" -c "$T/spans.rep" --html "$T/page.html"
+    heights=$(sed -n 's/.* height="\([0-9]*\)".*<title>id .*/\1/p' "$T/page.html" | tr '\n' ' ')
+    [ "$heights" = "18 38 38 18 " ] || fail "blocks do not last from their op to their end: $heights"
     run 1 env BUG=abort "$T/plain" -c "$T/speck.rep" -c "$T/small.rep" --html "$T/page.html"
     [ "$(sed -n 's/^<h2 id="trace\([0-9]\)".*/\1/p' "$T/page.html" | tr -d '\n')" = 10 ]
     has "$T/page.html" 'involved in the failure' '>f 0</text>'
