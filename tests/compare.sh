@@ -54,6 +54,40 @@ as_json() {
 }
 check "--json, with a trace that is skipped" as_json
 
+# Each process signs a log. B's are slow at the start and at the end, as on a busy machine.
+takes_turns() {
+    for name in A B; do
+        cat >"$T/$name.c" <<EOF
+#include <stdio.h>
+static void sign(void)
+{
+    static long turn;
+    FILE *const log = turn ? NULL : fopen("$T/turns", "a");
+    if (log && fputc('$name', log) && (turn = ftell(log)))
+        fclose(log);
+    for (volatile int i = 0; '$name' == 'B' && (turn < 6 || turn > 27) && i < 50000; i++) {}
+}
+EOF
+        sed 's/inits++;/sign();/' "$T/plain.c" >>"$T/$name.c"
+    done
+    run 0 ./mdriver "$T/A.c" "$T/B.c" "$T/course/traces/both.rep"
+    has "$T/turns" '^..(ABBA){7}AB$'
+    says '^both.rep .*% +within noise$'
+    never_says '1/[0-9]'
+}
+check "files take turns, and a few slow rounds change nothing" takes_turns
+
+# The 2016 lab takes a point for every 8 bytes of globals over 128.
+penalty() {
+    mkdir "$T/later"
+    printf '#define DEFAULT_TRACEFILES "both.rep"\n#define MAX_SPEED_RATIO 1e-6\n' >"$T/later/config.h"
+    echo 'char table[200];' | cat tests/fixtures/edition2016.c - >"$T/greedy.c"
+    run 0 ./mdriver --quick --handout "$T/later" -t "$T/course/traces" \
+        tests/fixtures/edition2016.c "$T/greedy.c"
+    says '^Before: .* \(thru\) = 69\.1$' '^After: .* - 10\.0 \(rules\) = 59\.1$' 'RULE BROKEN: Globals'
+}
+check "a broken rule costs what it costs alone" penalty
+
 passes_on() {
     run 1 ./mdriver -c "$T/course/traces/both.rep" --heap 1000 "$T/plain.c" "$T/leaky.c"
     says '^both.rep \| +99\.0% +fails +-$' '^After: +1 error$'
@@ -81,6 +115,7 @@ bad_files() {
     echo 'this is not C' >"$T/prose.c"
     run 2 ./mdriver "$T/prose.c" "$T/prose.c" -f traces/tiny.rep
     complains 'prose.c:1' 'prose.c does not build'
+    lacks "$T/err" '^make'
     cat traces/tiny.rep | run 2 ./mdriver "$T/plain.c" "$T/plain.c" -f /dev/stdin
     complains 'must be a file'
 }
@@ -125,9 +160,9 @@ sweeps() {
     run 0 make -s compare SWEEP=CHUNK=65536,0 FLAGS=--no-timing
     says '6 recorded .* 7 synthetic'
     never_says Kops
-    set -- $(awk -F, '/",all,/ { print $2, $4 }' build/compare.csv)
-    [ "$1 $3" = 'CHUNK=0" CHUNK=65536"' ] || fail "the values are $1 and $3"
-    is_true "$2 > $4 + 0.02"
+    set -- $(awk -F, '/",all,/ { print $2, $4, $7 }' build/compare.csv)
+    [ "$1 $4" = 'CHUNK=0" CHUNK=65536"' ] || fail "the values are $1 and $4"
+    is_true "$2 > $5 + 0.02 && $3 > 1.2 && $3 < 20"
     dots 8
     plot_is_clear
 }

@@ -77,7 +77,12 @@ static void build_all(const struct contest *contest)
         plan_builds(options, &contest->entrants[i], &jobs[2 * i]);
     batch_run(jobs, 2 * contest->count, "Building");
     for (size_t i = 0; i < 2 * contest->count; i++) {
-        text_put_lines(stderr, "", jobs[i].output ? jobs[i].output : "");
+        if (!jobs[i].output)
+            continue;
+        char *const makes_own = strstr(jobs[i].output, "make: *** [");
+        if (makes_own)
+            *makes_own = '\0';
+        text_put_lines(stderr, "", jobs[i].output);
         if (jobs[i].status != 0)
             kit_fatal("%s does not build", contest->entrants[i / 2].label);
     }
@@ -244,6 +249,8 @@ static void time_all(const struct contest *contest)
 
 void contest_run(struct contest *contest)
 {
+    if (contest->options->quick)
+        contest->rounds = (contest->rounds + 2) / 3;
     load_suite(contest);
     build_all(contest);
     check_all(contest);

@@ -30,7 +30,7 @@ struct entrant {
 
 struct contest {
     struct options *options;
-    size_t rounds;  /* at most NOISE_ROUNDS */
+    size_t rounds;  /* at most NOISE_ROUNDS; --quick takes a third of them */
     double seconds; /* An entrant's share of time. If it is slow, it gets fewer rounds. */
     struct entrant *entrants;
     size_t count;
