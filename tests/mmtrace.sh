@@ -72,6 +72,8 @@ records() {
         [ "$(grep -c "^a [0-9]* $size\$" "$T/recorded.rep")" = 1 ] || fail "$size is not there once"
     done
     has "$T/recorded.rep" '^r [0-9]+ 1003$'
+    awk '$3 == 1009 { id = $2 } $1 == "f" && $2 "" == id { freed = 1 } END { exit !freed }' \
+        "$T/recorded.rep" || fail "a realloc to 0 bytes freed nothing"
     lacks "$T/recorded.rep" 77777
     run 0 ./mdriver --json -c "$T/recorded.rep"
     is_true "$(field ops) >= $3"
@@ -126,6 +128,12 @@ for call in execve execv execvp execvpe execl execle execlp fexecve posix_spawn 
     check "follows $call with no environment" follows "$T/launcher" $call $job
 done
 
+keeps_preload() {
+    record 0 env LD_PRELOAD=libc.so.6 sh -c 'sh -c "echo \$LD_PRELOAD"'
+    says '^[^:]*libmmrecord\.so:libc\.so\.6$'
+}
+check "keeps the program's own LD_PRELOAD" keeps_preload
+
 follows_fork() {
     record 3 "$T/launcher" "$1"
     [ "$(grep -c '^a [0-9]* 222$' "$T/recorded.rep") $(ops_recorded)" = '3000 6000' ]
@@ -150,6 +158,14 @@ names_gap() {
 }
 check "names a static program in the tree" names_gap -static
 [ "$(uname -m)" != x86_64 ] || check "names a 32-bit program in the tree" names_gap -m32
+
+names_own_malloc() {
+    printf '%s\n' 'void *malloc(__SIZE_TYPE__ size) { return 0; }' 'int main(void) { return 0; }' >"$T/own.c"
+    $CC -w "$T/own.c" -o "$T/own"
+    record 2 "$T/own"
+    complains 'could not follow `.*own`'
+}
+check "names a program with its own malloc" names_own_malloc
 
 # ---- Limits ----
 
