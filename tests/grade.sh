@@ -208,8 +208,13 @@ refuses_a_bomb() {
     marked fine good.c
     dd if=/dev/null of=mm.c bs=1048576 seek=300 2>/dev/null
     tar cSf dl/bomb.tar mm.c 2>/dev/null || give_up "this tar cannot pack a sparse file"
+    rm mm.c
+    dd if=/dev/null of=filler bs=1048576 seek=130 2>/dev/null
+    mkdir dl/halves
+    tar cSf dl/halves/a.tar filler
+    cp dl/halves/a.tar dl/halves/b.tar
     sort_out 0 dl
-    has o/grades.csv '^"bomb","missing",.*more than the 256 MiB'
+    has o/grades.csv '^"bomb","missing",.*more than the 256 MiB' '^"halves",.*b.tar was not opened.*more than'
     chose good fine
 }
 check "an archive past the limit is refused, and costs nobody else" refuses_a_bomb
@@ -225,6 +230,8 @@ regrades_one() {
     never_says Warning
     chose lee_4021 again
     rows 5
+    [ "$(sed -n 's/.*class="who"><a[^>]*>\([a-z]*\).*/\1/p' o/grades.html | xargs)" = 'bob ann broken empty lee' ]
+    has o/grades.html 'best index is 82 and the median 74.5'
     sed -n 2,5p "$kit/tests/fixtures/released/grades.csv" >wanted
     sed -n '2,5s/,"","","","",,"","","","","",""$//p' o/grades.csv | diff wanted -
     sed -n 2,6p o/grades.csv >wanted
