@@ -30,24 +30,52 @@ static void write_header(FILE *out, const struct trace *trace, const struct outp
             trace->count, trace->dialect == DIALECT_2016 ? trace->peak : 1);
 }
 
+static char *put_number(char *at, uint64_t number)
+{
+    char *end = at + 1;
+    for (uint64_t rest = number; rest >= 10; rest /= 10)
+        end++;
+    for (char *digit = end; digit > at; number /= 10)
+        *--digit = (char)('0' + number % 10);
+    return end;
+}
+
+/* Returns the end of the text. With printf, this would be most of what making a trace costs. */
+static char *put_op(char *at, const struct trace *trace, size_t index)
+{
+    static const char letters[] = {[OP_ALLOC] = 'a', [OP_FREE] = 'f', [OP_REALLOC] = 'r'};
+    const unsigned kind = trace->ops[index].kind;
+    const int64_t id = trace->origins[index].id;
+    *at++ = letters[kind];
+    *at++ = ' ';
+    if (id < 0)
+        *at++ = '-';
+    at = put_number(at, (uint64_t)(id < 0 ? -id : id));
+    if (kind == OP_FREE)
+        return at;
+    *at++ = ' ';
+    return put_number(at, trace_size(trace, index));
+}
+
 struct short_text trace_spell_op(const struct trace *trace, size_t index)
 {
-    const unsigned kind = trace->ops[index].kind;
-    const int32_t id = trace->origins[index].id;
     struct short_text op;
-    if (kind == OP_FREE)
-        snprintf(op.text, sizeof op.text, "f %" PRId32, id);
-    else
-        snprintf(op.text, sizeof op.text, "%c %" PRId32 " %" PRIu64, kind == OP_ALLOC ? 'a' : 'r',
-                 id, trace_size(trace, index));
+    *put_op(op.text, trace, index) = '\0';
     return op;
 }
 
 static void write_trace(FILE *out, const struct trace *trace, const struct output_kind *kind)
 {
+    char lines[1 << 16];
     write_header(out, trace, kind);
-    for (size_t i = 0; i < trace->count; i++)
-        fprintf(out, "%s\n", trace_spell_op(trace, i).text);
+    for (size_t i = 0; i < trace->count;) {
+        char *at = lines;
+        while (i < trace->count && at < lines + sizeof lines - sizeof(struct short_text)) {
+            at = put_op(at, trace, i++);
+            *at++ = '\n';
+        }
+        fwrite(lines, 1, (size_t)(at - lines), out);
+    }
 }
 
 void trace_save(const struct trace *trace, const char *path, const struct output_kind *kind)
