@@ -167,6 +167,12 @@ names_own_malloc() {
 }
 check "names a program with its own malloc" names_own_malloc
 
+runs_sanitized() {
+    needs_toolchain -fsanitize=address
+    record 3 sh -c "$T/probe && $job"
+}
+check "a sanitized program still runs" runs_sanitized
+
 # ---- Limits ----
 
 # within BLOCKS TURNS KEPT: a block is 512 bytes.

@@ -47,6 +47,7 @@ static int become(char *const command[], const char *hook, int log_id)
 {
     shared->rings[0].pid = getpid();
     put_first_in("LD_PRELOAD", hook);
+    put_first_in("ASAN_OPTIONS", "verify_asan_link_order=0"); /* or it would refuse to run */
     setenv(RECORD_VARIABLE, kit_format(RECORD_VALUE, log_id, 0), 1);
     execvp(command[0], command);
     return errno;
