@@ -79,9 +79,7 @@ static void build_all(const struct contest *contest)
     for (size_t i = 0; i < 2 * contest->count; i++) {
         if (!jobs[i].output)
             continue;
-        char *const makes_own = strstr(jobs[i].output, "make: *** [");
-        if (makes_own)
-            *makes_own = '\0';
+        builder_trim_log(jobs[i].output);
         text_put_lines(stderr, "", jobs[i].output);
         if (jobs[i].status != 0)
             kit_fatal("%s does not build", contest->entrants[i / 2].label);

@@ -23,14 +23,6 @@ _Noreturn static void give_up(const struct options *options, const char *log)
     exit(options->autograder || options->autolab ? 0 : STATUS_BAD_INPUT);
 }
 
-/* make's own complaints about a failed recipe tell the user nothing. */
-static void drop_makes_lines(char *log)
-{
-    char *const complaint = strstr(log, "make: *** [");
-    if (complaint)
-        *complaint = '\0';
-}
-
 void launch_named_file(const struct options *options, char *argv[])
 {
     const char *const folder = getenv(BUILT_IN);
@@ -48,7 +40,7 @@ void launch_named_file(const struct options *options, char *argv[])
     char *const log = files_exists_in(".", source)
                           ? process_capture_both(&build, &status)
                           : kit_format("%s: there is no such file\n", source);
-    drop_makes_lines(log);
+    builder_trim_log(log);
     text_put_lines(stderr, "", log);
     if (status != 0)
         give_up(options, log);

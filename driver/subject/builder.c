@@ -38,6 +38,13 @@ bool builder_prepare(const char *handout_or_null, const char *const settings[], 
     return status == 0;
 }
 
+void builder_trim_log(char *log)
+{
+    char *const complaint = strstr(log, "make: *** [");
+    if (complaint)
+        *complaint = '\0';
+}
+
 char *builder_new_output(void)
 {
     static unsigned count;

@@ -14,6 +14,9 @@ struct command builder_command(const char *output, const char *source, const cha
 /* Builds the driver's own objects, which the first allocator would otherwise wait for. */
 bool builder_prepare(const char *handout_or_null, const char *const settings[], char **log);
 
+/* Cuts off make's own complaint about a failed recipe, which tells the user nothing. */
+void builder_trim_log(char *log);
+
 /* A path in the scratch folder that no other call has returned. */
 char *builder_new_output(void);
 

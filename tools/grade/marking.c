@@ -89,9 +89,7 @@ static void build(const struct round *round, struct task tasks[], size_t count)
     for (size_t i = 0; i < count; i++) {
         if (!tasks[i].source)
             continue;
-        char *const makes_own = strstr(jobs[i].output, "make: *** [");
-        if (makes_own)
-            *makes_own = '\0';
+        builder_trim_log(jobs[i].output);
         tasks[i].outcome.log = jobs[i].output;
         tasks[i].outcome.built = jobs[i].status == 0;
     }
