@@ -149,6 +149,15 @@ short_pointers() {
 }
 check "BITS=32 is advised when it helps, and only then" short_pointers
 
+short_pointers_elsewhere() {
+    variant_of short_pointers 's/(uintptr_t)//g'
+    run 1 "$T/edited" $tiny
+    says 'runs no 32-bit x86 code'
+    never_says BITS=32
+}
+[ "$(uname -sm)" = 'Linux x86_64' ] ||
+    check "BITS=32 is not advised where it cannot work" short_pointers_elsewhere
+
 never_stale() {
     copy_kit copy
     for setting in FIT=best POLICY=tuned FIT=first ALIGNMENT=16 FIT=best; do
