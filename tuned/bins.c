@@ -10,7 +10,7 @@ enum {
     BITMAP_SIZE = MOST_BINS / 8,
     CROWD = 8,            /* More holes than this are worth a table of bins... */
     LARGE_HEAP = 1 << 18, /* ...and in a heap of this size, any are. */
-    FEW_PROBES = 1,       /* of a request's own bin, before it cuts up a larger hole */
+    FEW_PROBES = 4,       /* of a request's own bin, before it cuts up a larger hole */
     MANY_PROBES = 32,     /* and before it grows the heap */
 };
 
@@ -129,7 +129,7 @@ HOT size_t sort_inbox(char *from)
             continue;
         }
         list_remove(hole);
-        link_after(bin_at(bin), hole);
+        link_after(prev_node(bin_at(bin)), hole); /* The oldest go first; the rest may yet merge. */
         *bitmap_word(bin) |= bit(bin);
         largest_binned = max(largest_binned, size);
     }

@@ -87,13 +87,28 @@ static bool is_uncut_slot(const char *stray)
     return stray == first_slot(slab) + index * slab->slot_size && uncut_slots(slab) & bit(index);
 }
 
-static void release_stray(char *stray)
+static void release_uncut_slot(char *slot)
 {
-    if (!is_uncut_slot(stray)) {
-        core_free(stray);
-        return;
-    }
-    struct slab *const slab = slab_of(stray);
-    cut_out(slab, stray);
+    struct slab *const slab = slab_of(slot);
+    cut_out(slab, slot);
     forget_if_scattered(slab);
+}
+
+/* The class that an object would have if no slab were broken. */
+HOT size_t true_class_of(const char *object)
+{
+    const size_t size_class = class_of(object);
+    if (size_class != STRAYS)
+        return size_class;
+    return is_uncut_slot(object) ? slot_class(slab_of(object)->slot_size)
+                                 : block_class(size_of(object));
+}
+
+/* mm_free has no time to tell strays apart, so they reach their own stacks later. */
+APART void sort_strays(void)
+{
+    while (stacks[STRAYS]) {
+        char *const stray = take(STRAYS);
+        put(stray, true_class_of(stray));
+    }
 }

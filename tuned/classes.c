@@ -94,6 +94,22 @@ static char *pop(char **top)
     return object;
 }
 
+HOT void put(char *object, size_t size_class)
+{
+    if (size_class < class_count) {
+        pushed += size_class;
+        push(&stacks[size_class], object);
+    } else {
+        push(&deferred, object);
+    }
+}
+
+HOT char *take(size_t size_class)
+{
+    popped += size_class;
+    return pop(&stacks[size_class]);
+}
+
 static size_t page_of(const char *at)
 {
     return offset_of(at) / PAGE;

@@ -17,7 +17,7 @@ int mm_init(void)
     empty_map = streak = 0;
     class_count = cached_limit = bin_count = 0;
     mapped_pages = spare_bytes = 0;
-    pushed = popped = kept_bytes = largest_binned = 0;
+    pushed = popped = largest_binned = 0;
     return core_init();
 }
 
@@ -57,22 +57,13 @@ __attribute__((aligned(64))) void *mm_malloc(size_t request)
 
 __attribute__((aligned(64))) void mm_free(void *payload)
 {
-    if (!payload)
-        return;
-    const size_t size_class = class_of(payload);
-    if (size_class < class_count) {
-        pushed += size_class;
-        push(&stacks[size_class], payload);
-    } else {
-        push(&deferred, payload);
-    }
+    if (payload)
+        put(payload, class_of(payload));
 }
 
 size_t mm_usable_size(void *payload)
 {
-    const size_t size_class = class_of(payload);
-    if (size_class == STRAYS)
-        return is_uncut_slot(payload) ? slab_of(payload)->slot_size : core_usable_size(payload);
+    const size_t size_class = true_class_of(payload);
     return class_size(size_class) - (is_slot_class(size_class) ? 0 : OVERHEAD);
 }
 

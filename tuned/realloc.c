@@ -31,12 +31,20 @@ HOT bool deferred_may_help(const char *top_block, size_t size)
                         deferred + size_of(deferred) == top_block);
 }
 
+/* A block that shrinks by half moves if there is a hole, and leaves its place whole for the next.
+ */
+APART char *shrink(char *block, size_t size)
+{
+    release_deferred();
+    return size <= size_of(block) / 2 && find_hole_apart(size) ? NULL : resize(block, size);
+}
+
 /* Before a block grows, what was held back may free its neighbours, or make a hole for it. */
 HOT char *reclaim_and_resize(char *block, size_t size)
 {
     const size_t old_size = size_of(block);
     if (size <= old_size)
-        return resize(block, size);
+        return shrink(block, size);
     if (block + old_size != heap_end || deferred_may_help(block, size))
         release_deferred();
     if (block + old_size != heap_end)

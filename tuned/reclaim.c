@@ -2,21 +2,19 @@
 
 /* Each of these is a fraction of the heap. */
 enum {
-    REVIEW_SHARE = 64, /* Before the heap grows, stacks that have gained this much are reviewed. */
-    CACHED_SHARE = 24, /* A review leaves no more than this on them, */
-    SPARE_SHARE = 12,  /* nor more than this in spare slots. */
+    CACHED_SHARE = 28, /* The heap grows only while the stacks hold no more than this, */
+    SPARE_SHARE = 16,  /* and spare slots no more than this. */
     LARGE_SHARE = 16,  /* To grow by this much, every stack is emptied. */
     HUGE_SHARE = 2,    /* To grow by this much, even the tables get out of the way. */
 };
 
 enum {
-    KEPT_SHARE = 8,  /* A stack may keep this fraction of its class's demand. */
-    FADE_SHARE = 16, /* Each review forgets this fraction of the demand for what lies idle. */
+    KEPT_SHARE = 12, /* A review lets a stack keep this fraction of its class's demand. */
+    FADE_SHARE = 16, /* It forgets this fraction of the demand for what lies idle. */
     SMALLEST_HUGE = 2 * MOST_PAGES * PAGE, /* so that no refill drops the table that it is using */
 };
 
-static uint8_t streak;    /* requests without a class since such a block was last released */
-static size_t kept_bytes; /* what the last review left on the stacks */
+static uint8_t streak; /* requests without a class since such a block was last released */
 
 HOT void release_deferred(void)
 {
@@ -31,12 +29,12 @@ static void flush(size_t size_class)
     for (char *rest = stacks[size_class]; rest; count++) {
         char *const object = pop(&rest);
         const size_t page_class = is_slot_class(size_class) ? entry_at(object) / STEP : 0;
-        if (page_class == 0)
-            coalesce(object);
-        else if (page_class == STRAYS)
-            release_stray(object);
-        else
+        if (page_class > STRAYS)
             return_slot(object, page_class);
+        else if (page_class == STRAYS && is_uncut_slot(object))
+            release_uncut_slot(object);
+        else
+            coalesce(object);
     }
     stacks[size_class] = NULL;
     popped += count * size_class;
@@ -54,7 +52,7 @@ static bool has_surplus(size_t size_class)
 
 APART void review_stacks(bool flushes_all)
 {
-    for (size_t size_class = STRAYS; size_class < class_count; size_class++) {
+    for (size_t size_class = block_class(ALIGNMENT); size_class < class_count; size_class++) {
         if (!stacks[size_class])
             continue;
         if (flushes_all || has_surplus(size_class))
@@ -62,7 +60,6 @@ APART void review_stacks(bool flushes_all)
         uint16_t *const demand = demand_for(size_class);
         *demand = (uint16_t)(*demand * (FADE_SHARE - 1) / FADE_SHARE);
     }
-    kept_bytes = cached_bytes();
 }
 
 /* Breaks the emptiest slabs first, until spare slots take no more than `allowed` bytes. */
@@ -86,6 +83,11 @@ static size_t room_at_top(void)
     return (size_t)(heap_brk - heap_end);
 }
 
+static size_t cached_allowance(void)
+{
+    return heap_size() / CACHED_SHARE;
+}
+
 static bool has_too_many_spares(void)
 {
     return spare_bytes > heap_size() / SPARE_SHARE;
@@ -100,13 +102,15 @@ static bool is_huge(size_t size)
 HOT bool should_reclaim(size_t size)
 {
     return class_count > 0 && size > room_at_top() &&
-           (cached_bytes() > kept_bytes + heap_size() / REVIEW_SHARE || stacks[STRAYS] ||
-            has_too_many_spares() || size > heap_size() / LARGE_SHARE);
+           (cached_bytes() > cached_allowance() || stacks[STRAYS] || has_too_many_spares() ||
+            size > heap_size() / LARGE_SHARE);
 }
 
 /* The last resort: it holds nothing back, and passes over no hole. */
 APART char *find_last_room(size_t size)
 {
+    if (class_count > 0)
+        sort_strays();
     release_deferred();
     review_stacks(true);
     break_slabs(0);
@@ -121,8 +125,12 @@ APART char *find_last_room(size_t size)
 /* Takes ever stronger steps, until there is a hole or little is held back. */
 APART char *reclaim(size_t size)
 {
+    sort_strays();
+    release_deferred();
+    if (!should_reclaim(size)) /* It was only the strays. */
+        return find_hole_apart(size);
     review_stacks(size > heap_size() / LARGE_SHARE);
-    if (kept_bytes > heap_size() / CACHED_SHARE || has_too_many_spares())
+    if (cached_bytes() > cached_allowance() / 4 * 3 || has_too_many_spares())
         review_stacks(true);
     char *const hole = find_hole_apart(size);
     if (hole || size <= room_at_top())

@@ -1,27 +1,27 @@
 /* Refilling an empty stack with a batch, which grows with demand. */
 
 enum {
-    BATCH_SHARE = 6,        /* A batch is this fraction of its class's demand, */
-    BATCH_HEAP_SHARE = 128, /* but no more than this one of the heap. */
+    BATCH_SHARE = 6,  /* A batch is this fraction of its class's demand, */
+    BUDGET_SHARE = 4, /* but no more than this one of what the stacks may still gain. */
     LARGEST_BATCH = 4096,
-    SLAB_SHARE = 4, /* The same two, for a new slab. */
-    SLAB_HEAP_SHARE = 64,
+    SLAB_SHARE = 4,       /* A new slab is this fraction of the demand, */
+    SLAB_HEAP_SHARE = 64, /* but no more than this one of the heap. */
     FEWEST_SLOTS = 8,
-    MOST_DEMAND = 4096,
+    MOST_DEMAND = 512,
     SLAB_DEMAND = 2,       /* Slot class n opens once its blocks' demand is n times this, */
     SMALL_HEAP = 16 << 10, /* but not in a heap this small. */
 };
 
-/* How many bytes of objects to supply, beyond the one that was asked for. */
-static size_t share_of_demand(size_t size_class, size_t share, size_t heap_share)
+static size_t share_of_demand(size_t size_class, size_t share)
 {
-    return min(*demand_for(size_class) / share * class_size(size_class), heap_size() / heap_share);
+    return *demand_for(size_class) / share * class_size(size_class);
 }
 
-HOT char *take(size_t size_class)
+/* How many bytes of blocks to supply, beyond the one that was asked for. */
+static size_t batch_bytes(size_t size_class)
 {
-    popped += size_class;
-    return pop(&stacks[size_class]);
+    const size_t budget = cached_allowance() - min(cached_bytes(), cached_allowance());
+    return min(share_of_demand(size_class, BATCH_SHARE), min(budget / BUDGET_SHARE, LARGEST_BATCH));
 }
 
 /* Takes one of the `count` objects that have just been put on a class's stack. */
@@ -68,8 +68,7 @@ HOT void divide(char **top, char *first, size_t size, size_t count)
  */
 HOT char *refill_with_blocks(char *hole, size_t size_class, size_t size)
 {
-    const size_t extra =
-        min(share_of_demand(size_class, BATCH_SHARE, BATCH_HEAP_SHARE), LARGEST_BATCH);
+    const size_t extra = batch_bytes(size_class);
     if (hole && free_size(hole) == size && bin_for(size) < bin_count)
         return take_supplied(size_class, gather(&stacks[size_class], hole, extra));
     const size_t room = hole ? free_size(hole) : room_at_top();
@@ -95,7 +94,8 @@ static size_t room_for_pages(const char *hole)
 static bool add_slab(char *hole, size_t size_class, size_t least)
 {
     const size_t most = min(MOST_SLOTS * class_size(size_class) / PAGE, MOST_PAGES) * PAGE;
-    const size_t wanted = round_up(share_of_demand(size_class, SLAB_SHARE, SLAB_HEAP_SHARE), PAGE);
+    const size_t wanted =
+        round_up(min(share_of_demand(size_class, SLAB_SHARE), heap_size() / SLAB_HEAP_SHARE), PAGE);
     const size_t room = room_for_pages(hole);
     const size_t size = max(min(min(wanted, most), room < least ? most : room), least);
     char *const start = allocate_aligned(hole, size, (uintptr_t)heap_start, PAGE);
@@ -131,6 +131,8 @@ APART char *refill(size_t request)
     const size_t size = block_size_for(request);
     consider_slots(request, size);
     const size_t size_class = route_of(request);
+    if (stacks[STRAYS])
+        sort_strays();
     if (stacks[size_class])
         return take(size_class);
     char *const object = is_slot_class(size_class)

@@ -2,6 +2,8 @@
 #define SOURCE "tuned/tuned.c"
 #include "tests/allocator/insides.h"
 
+#include "tools/mmtrace/dice.h"
+
 const size_t model_phases = 16;
 
 static char *slot, *stray;
@@ -118,6 +120,123 @@ static void test_holes_are_not_pinned(size_t pin, size_t filler)
     EXPECT(mem_heapsize() < PAIRS * (2 * pin + filler) * 5 / 4);
 }
 
+/* ---- The bounds that docs/tuned.md states ---- */
+
+static size_t used_bytes_between(const char *from, const char *to)
+{
+    size_t bytes = 0;
+    for (const char *block = first_block(); block < heap_end; block += size_of(block))
+        if (is_used(block) && block >= from && block < to)
+            bytes += size_of(block);
+    return bytes;
+}
+
+/* Frees one slab's slots in a random order, and breaks it when `break_at` are left. */
+static void test_broken_slab(size_t size, size_t break_at, uint64_t seed)
+{
+    start_over((struct heap_rules){0});
+    char *const start = slot_in_a_full_slab(size), *const end = slab_of(start)->node;
+    size_t live = slot_count(slab_of(start), size);
+    for (size_t i = 0; i < live; i++)
+        objects[i] = memset(start + i * size, 0xee, size);
+    for (break_at = min(break_at, live - 1); live > 0;) {
+        char **const chosen = &objects[dice_between(&seed, 0, --live)];
+        EXPECT(kit_count_leading(*chosen, size, 0xee) == size && mm_usable_size(*chosen) >= size);
+        mm_free(*chosen);
+        *chosen = objects[live];
+        sort_strays();
+        review_stacks(true);
+        if (live == break_at)
+            break_slab(slab_of(start), slot_class(size));
+        const size_t most = live * (block_size_for(size) + MIN_BLOCK) + SLAB_TAIL + 2 * size;
+        EXPECT(live > break_at || used_bytes_between(start, end) <= most);
+        EXPECT(live % 4 != 1 || mm_checkheap(__LINE__));
+    }
+    EXPECT(used_bytes_between(start, end) == 0 && !entry_at(start) && !entry_at(end));
+}
+
+/* Sizes drift and most objects die in waves, so that stacks and slabs are often left idle. */
+static void test_heap_grows_only_when_little_is_held(uint64_t seed)
+{
+    start_over((struct heap_rules){0});
+    memset(objects, 0, sizeof objects);
+    for (size_t turn = 0; turn < 3 * (size_t)MANY; turn++) {
+        const size_t wave = turn / 5000, size = 16 * dice_between(&seed, 1 + wave, 2 + wave);
+        for (size_t i = 0; turn % 5000 == 0 && i < MANY; i++) {
+            if (!dice_one_in(&seed, 4)) {
+                mm_free(objects[i]);
+                objects[i] = NULL;
+            }
+        }
+        char **const place = &objects[dice_between(&seed, 0, MANY - 1)];
+        mm_free(*place);
+        const size_t before = heap_size(), one_refill = (size_t)2 * MOST_PAGES * PAGE;
+        *place = mm_malloc(size);
+        EXPECT(heap_size() == before || (cached_bytes() <= cached_allowance() + one_refill &&
+                                         spare_bytes <= heap_size() / SPARE_SHARE + one_refill));
+    }
+    EXPECT(mm_checkheap(__LINE__));
+}
+
+/* One hole fits, and many in its bin do not. Wherever it lies, a full heap must find it. */
+static void test_full_heap_finds_a_buried_fit(size_t fitting)
+{
+    enum { HOLES = 300, SIZE = 2200 };
+    start_over((struct heap_rules){0});
+    for (size_t i = 0; i < HOLES; i++)
+        EXPECT((objects[i] = mm_malloc(i == fitting ? SIZE : SIZE - 64)) && mm_malloc(SIZE));
+    heap_rules.limit = mem_heapsize();
+    for (size_t i = 0; i < HOLES; i++)
+        mm_free(objects[i]);
+    EXPECT(mm_malloc(SIZE) == objects[fitting]);
+}
+
+static void test_search_is_short(void)
+{
+    enum { SIZE = 2200 };
+    start_over((struct heap_rules){0});
+    for (size_t i = 0; i < 1000; i++)
+        EXPECT((objects[i] = mm_malloc(SIZE - 64)) && mm_malloc(SIZE));
+    for (size_t i = 0; i < 1000; i++)
+        mm_free(objects[i]);
+    mm_malloc(SIZE); /* This one makes the bins. */
+    const uint64_t before = examined_so_far();
+    for (size_t i = 0; i < 100; i++)
+        mm_malloc(SIZE);
+    EXPECT(examined_so_far() - before <= (uint64_t)100 * 2 * MANY_PROBES);
+}
+
+static void test_tables_make_way(void)
+{
+    fill_with(32);
+    const size_t full = mem_heapsize();
+    for (size_t i = 0; i < MANY; i++)
+        mm_free(objects[i]);
+    EXPECT(mm_malloc(full - 100) && mem_heapsize() == full && mm_malloc(32));
+}
+
+static void test_shrinking_needs_no_room(void)
+{
+    fill_with(128);
+    heap_rules.limit = mem_heapsize();
+    while (mm_malloc(1))
+        continue;
+    EXPECT(mm_realloc(objects[MANY / 2], 1) == objects[MANY / 2]);
+}
+
+static void test_bounds(void)
+{
+    for (size_t size = SMALLEST_SLOT; size <= LARGEST_SLOT; size += size)
+        for (size_t break_at = 1; break_at < MOST_SLOTS; break_at += break_at + 5)
+            test_broken_slab(size, break_at, size + break_at);
+    test_heap_grows_only_when_little_is_held(1);
+    for (size_t fitting = 10; fitting < 300; fitting += 70)
+        test_full_heap_finds_a_buried_fit(fitting);
+    test_search_is_short();
+    test_tables_make_way();
+    test_shrinking_needs_no_room();
+}
+
 void test_build(void)
 {
     break_blocks();
@@ -125,6 +244,7 @@ void test_build(void)
     break_bins();
     break_stacks();
     break_slab_records();
+    test_bounds();
     test_slots_have_no_header();
     test_slabs_go_back(MANY);
     test_slabs_go_back(70); /* one survivor in nearly every slab */
