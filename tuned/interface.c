@@ -17,12 +17,9 @@ int mm_init(void)
     empty_map = streak = 0;
     class_count = cached_limit = bin_count = 0;
     mapped_pages = spare_bytes = 0;
-    pushed = popped = largest_binned = 0;
+    pushed = popped = largest_binned = last_dominant = 0;
     return core_init();
 }
-
-/* Keeping kinds apart pays in a run of requests with no free, and otherwise spoils best fit. */
-enum { BUILD_UP = 64 };
 
 APART char *allocate_uncached(size_t request)
 {
@@ -31,13 +28,7 @@ APART char *allocate_uncached(size_t request)
     if (deserves_class(request))
         widen_classes(request);
     const size_t size = block_size_for(request);
-    char *const hole = find_room(size);
-    const bool is_building_up = streak == BUILD_UP;
-    if (!is_building_up) {
-        streak++;
-        typical_size = size;
-    }
-    char *const block = is_building_up ? allocate_by_kind(hole, size) : allocate(hole, size);
+    char *const block = allocate_large(find_room(size), size);
     return block ? block : allocate(find_last_room(size), size);
 }
 

@@ -58,6 +58,7 @@ CORE bool core_checkheap(int line);
 #include "tuned/table.c"
 #include "tuned/reclaim.c"
 #include "tuned/refill.c"
+#include "tuned/large.c"
 #include "tuned/interface.c"
 #include "tuned/realloc.c"
 #include "tuned/check.c"

@@ -120,6 +120,22 @@ static void test_holes_are_not_pinned(size_t pin, size_t filler)
     EXPECT(mem_heapsize() < PAIRS * (2 * pin + filler) * 5 / 4);
 }
 
+/* Two copies are live at a time, so the heap should never need a third place for one. */
+static void test_growing_copies_take_turns(void)
+{
+    start_over((struct heap_rules){0});
+    for (size_t i = 0; i < 1000; i++)
+        mm_malloc(24);
+    char *buffer = NULL;
+    const size_t before = mem_heapsize();
+    for (size_t size = 50000; size < 200000; size += 500) {
+        char *const copy = mm_malloc(size);
+        mm_free(buffer);
+        buffer = copy;
+        EXPECT(mem_heapsize() < before + size * 9 / 4);
+    }
+}
+
 /* ---- The bounds that docs/tuned.md states ---- */
 
 static size_t used_bytes_between(const char *from, const char *to)
@@ -160,6 +176,7 @@ static void test_heap_grows_only_when_little_is_held(uint64_t seed)
 {
     start_over((struct heap_rules){0});
     memset(objects, 0, sizeof objects);
+    size_t undue_growth = 0;
     for (size_t turn = 0; turn < 3 * (size_t)MANY; turn++) {
         const size_t wave = turn / 5000, size = 16 * dice_between(&seed, 1 + wave, 2 + wave);
         for (size_t i = 0; turn % 5000 == 0 && i < MANY; i++) {
@@ -170,10 +187,11 @@ static void test_heap_grows_only_when_little_is_held(uint64_t seed)
         }
         char **const place = &objects[dice_between(&seed, 0, MANY - 1)];
         mm_free(*place);
-        const size_t before = heap_size(), one_refill = (size_t)2 * MOST_PAGES * PAGE;
+        const size_t before = heap_size();
         *place = mm_malloc(size);
-        EXPECT(heap_size() == before || (cached_bytes() <= cached_allowance() + one_refill &&
-                                         spare_bytes <= heap_size() / SPARE_SHARE + one_refill));
+        const bool holds_little = cached_bytes() <= cached_allowance() && !has_too_many_spares();
+        undue_growth = holds_little ? 0 : undue_growth + heap_size() - before;
+        EXPECT(undue_growth <= (size_t)3 * MOST_PAGES * PAGE); /* a refill, and a table */
     }
     EXPECT(mm_checkheap(__LINE__));
 }
@@ -245,6 +263,7 @@ void test_build(void)
     break_stacks();
     break_slab_records();
     test_bounds();
+    test_growing_copies_take_turns();
     test_slots_have_no_header();
     test_slabs_go_back(MANY);
     test_slabs_go_back(70); /* one survivor in nearly every slab */

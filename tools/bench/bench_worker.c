@@ -25,7 +25,7 @@
 
 enum { HEAP_LIMIT = 2000 << 20 }; /* Peers have none, so ours is as large as 32 bits allow. */
 
-static const double MOST_SECONDS = 0.04, SECONDS_AN_OP = 4e-6; /* to look for a faster replay */
+static const double MOST_SECONDS = 0.02, SECONDS_AN_OP = 4e-6; /* to look for a faster replay */
 
 /* ---- The bare loop: an allocator that does nothing ---- */
 
