@@ -26,7 +26,7 @@ keeps_up_with() {
 }
 
 for habit in 'shrink --size 20' 'shrink --size 400' 'shrink --size 3000 --blocks 300' \
-    'survivors --size 16' 'survivors --size 32 --seed 2' 'buried' \
+    'survivors --size 16' 'survivors --size 32 --seed 2' buried 'comb --size 96' \
     'mixed --seed 321' 'mixed --seed 847' 'mixed --seed 993'; do
     check "no cliff on $habit" keeps_up_with $habit
 done

@@ -8,9 +8,9 @@ enum {
     BINS_A_DOUBLING = 8,
     MOST_BINS = 256, /* for holes of up to 256 GiB */
     BITMAP_SIZE = MOST_BINS / 8,
-    CROWD = 8,            /* More holes than this are worth a table of bins... */
+    CROWD = 16,           /* More holes than this are worth a table of bins... */
     LARGE_HEAP = 1 << 18, /* ...and in a heap of this size, any are. */
-    FEW_PROBES = 4,       /* of a request's own bin, before it cuts up a larger hole */
+    FEW_PROBES = 8,       /* of a request's own bin, before it cuts up a larger hole */
     MANY_PROBES = 32,     /* and before it grows the heap */
 };
 

@@ -5,11 +5,10 @@ enum {
     BUDGET_SHARE = 4, /* but no more than this one of what the stacks may still gain. */
     LARGEST_BATCH = 4096,
     SLAB_SHARE = 4,       /* A new slab is this fraction of the demand, */
-    SLAB_HEAP_SHARE = 64, /* but no more than this one of the heap. */
+    SLAB_HEAP_SHARE = 32, /* but no more than this one of the heap. */
     FEWEST_SLOTS = 8,
-    MOST_DEMAND = 512,
-    SLAB_DEMAND = 2,       /* Slot class n opens once its blocks' demand is n times this, */
-    SMALL_HEAP = 16 << 10, /* but not in a heap this small. */
+    MOST_DEMAND = 1024,
+    SLAB_DEMAND = 2, /* Slot class n opens once its blocks' demand is n times this. */
 };
 
 static size_t share_of_demand(size_t size_class, size_t share)
@@ -31,6 +30,22 @@ HOT char *take_supplied(size_t size_class, size_t count)
     *demand = (uint16_t)min(*demand + count, MOST_DEMAND);
     pushed += count * size_class;
     return take(size_class);
+}
+
+/* Whether small objects here would pin a stretch that a large block may need. */
+static bool is_wide_open(const char *hole)
+{
+    return (hole ? free_size(hole) : room_at_top()) > heap_size() / LARGE_SHARE;
+}
+
+/* Before a wide stretch is cut into, idle objects get the chance to make other room. */
+HOT char *find_room_for_small(size_t size)
+{
+    char *const hole = find_room(size);
+    if (cached_bytes() <= 2 * cached_allowance() || !is_wide_open(hole))
+        return hole;
+    review_stacks(true);
+    return find_hole_apart(size);
 }
 
 /* ---- Blocks ---- */
@@ -102,15 +117,17 @@ static bool add_slab(char *hole, size_t size_class, size_t least)
     return start && open_slab(start, size_class);
 }
 
-/* Before the heap grows for a slab, holes too small for one are filled with blocks. */
+/* Before a slab grows the heap or cuts into a wide stretch, smaller holes are filled with blocks.
+ */
 static char *refill_with_slots(size_t size_class, size_t block_size)
 {
     const size_t least = round_up(FEWEST_SLOTS * class_size(size_class), PAGE);
-    char *hole = has_spares(size_class) ? NULL : find_room_apart(least);
+    char *hole = has_spares(size_class) ? NULL : find_room_for_small(least);
     if (hole && room_for_pages(hole) < least)
         hole = find_room_apart(least + PAGE + MIN_BLOCK);
     if (!has_spares(size_class)) { /* Finding room may have returned some. */
-        const bool prefers_blocks = room_for_pages(hole) < least && find_hole_apart(block_size);
+        const bool is_costly = room_for_pages(hole) < least || is_wide_open(hole);
+        const bool prefers_blocks = is_costly && find_hole_apart(block_size);
         if (prefers_blocks || !add_slab(hole, size_class, least))
             return refill_with_blocks(find_hole_apart(block_size), size_class, block_size);
     }
@@ -121,7 +138,7 @@ static char *refill_with_slots(size_t size_class, size_t block_size)
 static void consider_slots(size_t request, size_t block_size)
 {
     const size_t size = max(round_up(request, ALIGNMENT), SMALLEST_SLOT);
-    if (size < block_size && size <= LARGEST_SLOT && heap_size() >= SMALL_HEAP &&
+    if (size < block_size && size <= LARGEST_SLOT &&
         *demand_for(block_class(block_size)) >= SLAB_DEMAND * slot_class(size))
         routes[(request - 1) / 4] = (uint8_t)slot_class(size);
 }
@@ -137,6 +154,6 @@ APART char *refill(size_t request)
         return take(size_class);
     char *const object = is_slot_class(size_class)
                              ? refill_with_slots(size_class, size)
-                             : refill_with_blocks(find_room(size), size_class, size);
+                             : refill_with_blocks(find_room_for_small(size), size_class, size);
     return object ? object : allocate(find_last_room(size), size);
 }

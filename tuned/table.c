@@ -5,8 +5,9 @@
  */
 
 enum {
-    TABLE_SHARE = 256, /* A size gets a class once it is under this fraction of the heap. */
-    YOUNG_BLOCKS = 8,  /* A heap with no more blocks than this needs no classes. */
+    TABLE_SHARE = 256,     /* A size gets a class once it is under this fraction of the heap. */
+    SMALL_HEAP = 12 << 10, /* A heap smaller than this has no classes, */
+    YOUNG_BLOCKS = 8,      /* nor has one with so few blocks. */
 };
 
 static bool is_young(void)
@@ -20,7 +21,7 @@ static bool is_young(void)
 HOT bool deserves_class(size_t request)
 {
     return request <= LARGEST_CACHED - OVERHEAD && request <= heap_size() / TABLE_SHARE &&
-           (class_count > 0 || !is_young());
+           (class_count > 0 || (heap_size() >= SMALL_HEAP && !is_young()));
 }
 
 /* Gives a ring a new sentinel. With no old one, the ring is empty. */

@@ -4,6 +4,8 @@ TAKES_bench := $(BUILD_SETTINGS) ALIGNMENT LINKS TRACES PEERS
 # Without TRACES, whole runs of real programs follow the default traces. They are recorded once.
 WHOLE_RUNS := $(if $(KIT_TRACES),,$(if $(LINUX),build/whole-runs))
 
+# Peers are built without frame pointers, which only a report of a crash needs.
+bench: MM_CFLAGS += -fomit-frame-pointer
 bench: MM_LINK := $(OBJ)/tools/bench/bench_worker.o $(LIBRARY) $(LIBS)
 bench: $(call tool,tools/bench/bench.c) | $(OBJ)/tools/bench/bench_worker.o $(WHOLE_RUNS)
 	@$(call link,$(OBJ)/bench)

@@ -178,6 +178,22 @@ static void buried(struct generator *generator)
         replace(generator, place, size);
 }
 
+/* Each round's large block needs the room that the last round's small ones have just left. */
+static void comb(struct generator *generator)
+{
+    const uint64_t size = generator->recipe.size, blocks = generator->recipe.blocks;
+    while (wants_more(generator)) {
+        for (uint64_t place = 0; place < blocks; place++)
+            replace(generator, place, (between(generator, size / 2, size) + 7) / 8 * 8);
+        replace(generator, blocks, blocks * size / 3);
+        for (uint64_t place = 1; place < blocks; place += 2)
+            drop(generator, place);
+        replace(generator, blocks + 1, blocks * size / 3);
+        for (uint64_t place = 0; place < blocks + 2; place++)
+            drop(generator, place);
+    }
+}
+
 static void play(struct generator *generator, struct habit habit)
 {
     habit.blocks = generator->recipe.blocks;
@@ -230,6 +246,8 @@ static const struct pattern {
      "fills and empties the heap, with a new size up to SIZE each time"},
     {"buried", buried, 2000, 8000, 2000, 1,
      "asks for SIZE when the holes that fit lie behind slightly smaller ones"},
+    {"comb", comb, 32, 256, 1500, 60000,
+     "frees every other block of up to SIZE, asks for a large one, and starts again"},
     {"shrink", shrink, 16, 1000, 5000, 20000, "asks for too much, then shrinks to SIZE or less"},
     {"survivors", survivors, 16, 64, 8000, 64000,
      "phases of SIZE, twice SIZE and so on, each leaving a few blocks behind"},
