@@ -59,12 +59,17 @@ takes_turns() {
     for name in A B; do
         cat >"$T/$name.c" <<EOF
 #include <stdio.h>
+extern char *__progname;
 static void sign(void)
 {
     static long turn;
     FILE *const log = turn ? NULL : fopen("$T/turns", "a");
-    if (log && fputc('$name', log) && (turn = ftell(log)))
+    FILE *const programs = log ? fopen("$T/programs", "a") : NULL;
+    if (log && fputc('$name', log) && (turn = ftell(log))) {
+        fprintf(programs, "%s\n", __progname);
+        fclose(programs);
         fclose(log);
+    }
     for (volatile int i = 0; '$name' == 'B' && (turn < 6 || turn > 27) && i < 50000; i++) {}
 }
 EOF
@@ -72,6 +77,7 @@ EOF
     done
     run 0 ./mdriver "$T/A.c" "$T/B.c" "$T/course/traces/both.rep"
     has "$T/turns" '^..(ABBA){7}AB$'
+    [ "$(sort -u "$T/programs" | wc -l)" -ge 10 ] || fail "the rounds are not spread over copies"
     says '^both.rep .*% +within noise$'
     never_says '1/[0-9]'
 }

@@ -55,15 +55,14 @@ static struct command build_command(const struct options *options, const struct 
 static void plan_builds(const struct options *options, struct entrant *entrant,
                         struct batch_job pair[2])
 {
-    entrant->timer = entrant->checker = builder_new_output();
+    entrant->checker = builder_new_output();
+    process_add_word(&entrant->timers, entrant->source ? entrant->checker : builder_new_output());
     pair[0].command = build_command(options, entrant, entrant->checker);
     if (entrant->source)
         return;
     process_add_word(&pair[0].command, "MM_OPTIONS=-DMM_COUNT_SEARCHES=1");
-    if (options->skip_timing)
-        return;
-    entrant->timer = builder_new_output();
-    pair[1].command = build_command(options, entrant, entrant->timer);
+    if (!options->skip_timing)
+        pair[1].command = build_command(options, entrant, entrant->timers.words[0]);
 }
 
 static void build_all(const struct contest *contest)
@@ -173,6 +172,23 @@ static void check_all(const struct contest *contest)
 
 /* ---- Timing ---- */
 
+/*
+ * Of identical program files, one can run 15% slower every time, as if by where its pages lie in
+ * memory. So the rounds are spread over copies.
+ */
+static void copy_timer(struct entrant *entrant, size_t rounds)
+{
+    enum { ROUNDS_A_COPY = 3 };
+    while (entrant->timers.count * ROUNDS_A_COPY < rounds) {
+        const char *words[] = {"cp", entrant->timers.words[0], builder_new_output(), NULL};
+        int status;
+        free(process_capture(&(struct command){words, KIT_COUNT(words) - 1}, false, &status));
+        if (status != 0)
+            kit_fatal("cannot copy the driver of %s", entrant->label);
+        process_add_word(&entrant->timers, words[2]);
+    }
+}
+
 static bool gets_a_turn(const struct contest *contest, const struct entrant *entrant, size_t index)
 {
     const struct result *const result = &entrant->results[index];
@@ -187,7 +203,8 @@ static void take_turn(const struct contest *contest, struct entrant *entrant, si
 {
     struct result *const result = &entrant->results[index];
     struct record *const record = &entrant->records[index];
-    const struct command command = run_command(contest, entrant, entrant->timer);
+    const char *const timer = entrant->timers.words[record->timings.count % entrant->timers.count];
+    const struct command command = run_command(contest, entrant, timer);
     const double start = kit_now();
     int status;
     errand_ask_timing(contest->options, result->trace, result->heap_size, of_libc);
@@ -229,7 +246,9 @@ static void time_all(const struct contest *contest)
 {
     const size_t count = contest->suite.count;
     const bool names_each = contest->options->progress;
-    struct entrant libc = {.timer = contest->entrants[0].timer,
+    for (size_t i = 0; i < contest->count; i++)
+        copy_timer(&contest->entrants[i], contest->rounds);
+    struct entrant libc = {.timers = contest->entrants[0].timers,
                            .source = contest->entrants[0].source,
                            .results = kit_alloc(count, sizeof *libc.results),
                            .records = kit_alloc(count, sizeof *libc.records)};

@@ -20,7 +20,8 @@ struct entrant {
     const char *source;    /* NULL for the kit's own allocator, which also counts its searches */
     struct command policy; /* its settings for make */
 
-    const char *checker, *timer;     /* its drivers */
+    const char *checker;             /* its driver */
+    struct command timers;           /* copies of the one that is timed */
     const struct json_value *report; /* the checker's, as --json gives it */
     struct rules rules;
     struct result *results; /* `secs` is the best round's, and `slowest_secs` the usual one's */
