@@ -20,7 +20,7 @@ static const char *spell(struct figures figures, enum column_kind kind)
     if (kind == UTIL)
         return figures.error ? "fails" : table_figure("%.1f%%", 100 * figures.util);
     if (kind == TIMES_LIBC)
-        return table_figure(figures.times_libc < 0.1 ? "%.2gx" : "%.2fx", figures.times_libc);
+        return table_figure(figures.times_libc < 0.1 ? "%#.2gx" : "%.2fx", figures.times_libc);
     return kind == KOPS ? table_figure("%.0f", figures.kops)
                         : table_figure("%.1f", figures.examined);
 }
