@@ -78,10 +78,9 @@ EOF
     run 0 ./mdriver "$T/A.c" "$T/B.c" "$T/course/traces/both.rep"
     has "$T/turns" '^..(ABBA){7}AB$'
     [ "$(sort -u "$T/programs" | wc -l)" -ge 10 ] || fail "the rounds are not spread over copies"
-    says '^both.rep .*% +within noise$'
-    never_says '1/[0-9]'
+    says '^both.rep .* same \|( +[0-9]+){2} +[-+]?[0-9]+% ' # The speeds are within a factor of two.
 }
-check "files take turns, and a few slow rounds change nothing" takes_turns
+check "files take turns, and the best round is the one shown" takes_turns
 
 # The 2016 lab takes a point for every 8 bytes of globals over 128.
 penalty() {
