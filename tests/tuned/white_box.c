@@ -209,6 +209,44 @@ static void test_full_heap_finds_a_buried_fit(size_t fitting)
     EXPECT(mm_malloc(SIZE) == objects[fitting]);
 }
 
+/* Whichever end of the bin a search starts from, it must work its way to the fits in the middle. */
+static void test_buried_fits_come_to_light(void)
+{
+    enum { THIRD = 320, SIZE = 2200 };
+    start_over((struct heap_rules){0});
+    for (size_t i = 0; i < (size_t)3 * THIRD; i++)
+        EXPECT((objects[i] = mm_malloc(i / THIRD == 1 ? SIZE : SIZE - 64)) && mm_malloc(SIZE));
+    for (size_t i = 0; i < (size_t)3 * THIRD; i++)
+        mm_free(objects[i]);
+    const size_t before = mem_heapsize();
+    for (size_t i = 0; i < THIRD; i++)
+        mm_malloc(SIZE);
+    EXPECT(mem_heapsize() - before < (size_t)(THIRD / MANY_PROBES + 2) * SIZE);
+}
+
+/* A large block in a broken slab's gap counts for little while it waits, but must not be missed. */
+static void test_strays_are_reused(void)
+{
+    enum { SIZE = 1200 };
+    fill_with(32);
+    for (size_t i = 0; i < MANY; i++)
+        if (i % 63 > 1)
+            mm_free(objects[i]);
+    review_stacks(true);
+    break_slabs(0);
+    const size_t full = mem_heapsize();
+    size_t count = 0;
+    while (mem_heapsize() == full)
+        objects[count++] = mm_malloc(SIZE);
+    const size_t grown = mem_heapsize();
+    for (size_t i = 0; i < count; i++)
+        mm_free(objects[i]);
+    EXPECT(stacks[STRAYS]);
+    for (size_t i = 0; i < count; i++)
+        mm_malloc(SIZE);
+    EXPECT(mem_heapsize() == grown);
+}
+
 static void test_search_is_short(void)
 {
     enum { SIZE = 2200 };
@@ -250,6 +288,8 @@ static void test_bounds(void)
     test_heap_grows_only_when_little_is_held(1);
     for (size_t fitting = 10; fitting < 300; fitting += 70)
         test_full_heap_finds_a_buried_fit(fitting);
+    test_buried_fits_come_to_light();
+    test_strays_are_reused();
     test_search_is_short();
     test_tables_make_way();
     test_shrinking_needs_no_room();

@@ -164,17 +164,17 @@ static void phases(struct generator *generator)
     }
 }
 
-/* The holes that fit are freed first, so a LIFO list has them behind all those that nearly do. */
+/* The holes that fit are freed in the middle, so they lie behind others at either end of a list. */
 static void buried(struct generator *generator)
 {
     const uint64_t size = generator->recipe.size, holes = generator->recipe.blocks / 2;
     for (uint64_t place = 0; place < holes; place++) {
-        replace(generator, place, place < holes / 2 ? size : size - size / 64);
+        replace(generator, place, place * 3 / holes == 1 ? size : size - size / 64);
         composer_alloc(&generator->out, size);
     }
     for (uint64_t place = 0; place < holes; place++)
         drop(generator, place);
-    for (uint64_t place = 0; place < holes / 2; place++)
+    for (uint64_t place = 0; place < holes / 3; place++)
         replace(generator, place, size);
 }
 
