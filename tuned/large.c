@@ -26,7 +26,7 @@ APART char *allocate_dominant(char *hole, size_t size)
 /* Keeping kinds apart pays while a program builds something up, and otherwise spoils best fit. */
 HOT char *allocate_large(char *hole, size_t size)
 {
-    if (size > heap_size() / DOMINANT_SHARE && class_count > 0)
+    if (size > SMALL_HEAP && size > heap_size() / DOMINANT_SHARE)
         return allocate_dominant(hole, size);
     if (streak == BUILD_UP)
         return allocate_by_kind(hole, size);
