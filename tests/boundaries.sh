@@ -67,6 +67,49 @@ heap_limit() {
 }
 check "the heap's limit" heap_limit
 
+margins() {
+    echo 'a 0 8' >"$T/t.rep"
+    for offset in -1048576 -1 $((2 * 1048576 - 1)); do
+        run 0 env PEEK=$offset "$T/puppet" --json --heap 1M "$T/t.rep"
+        says '"kind": "crash"'
+    done
+    for offset in -1048577 $((2 * 1048576)); do
+        run 1 env PEEK=$offset "$T/puppet" --json --heap 1M "$T/t.rep"
+    done
+}
+check "a read up to 1 MiB outside the heap's limit is a warning, and one further is an error" margins
+
+warning_and_error() {
+    gives outside-heap 'a 0 8' PEEK=-1 SHORT=1
+    says '"line": 0' 'not the one that fails the trace'
+}
+check "a warning does not hide a later error, nor the error the warning" warning_and_error
+
+junk_plays_no_part() {
+    echo 'a 0 32' >"$T/t.rep"
+    run 0 env JUNK_COSTS=1 "$T/puppet" --json "$T/t.rep"
+    [ "$(field heap)" = 64 ]
+}
+check "utilization is that of a handout's heap" junk_plays_no_part
+
+gaps() {
+    options='--heap 1100'
+    gives heap-exhausted 'a 0 968,a 1 8,f 0,a 2 944'
+    says 'A gap was large enough: 1,008 bytes .*heap offset 0'
+    gives heap-exhausted 'a 0 968,a 1 8,f 0,a 2 945'
+    never_says 'gap was'
+}
+check "an exhausted heap names a gap only if it had room for the request and ample tags" gaps
+
+shrunk_keeps_its_gap() {
+    awk 'BEGIN { for (i = 0; i < 60; i++) print "a", i, (i % 4 ? 10000 : 12000) (i % 4 ? "" : "\nf " i) }' >"$T/crowded.rep"
+    run 1 "$T/puppet" --heap 600000 -c "$T/crowded.rep" --shrink "$T/small.rep"
+    run 1 "$T/puppet" --heap 600000 -c "$T/small.rep"
+    says 'A gap was large enough'
+    run 0 ./mdriver --heap 600000 -c "$T/small.rep"
+}
+check "a shrunk trace that exhausts the heap passes with a sound allocator" shrunk_keeps_its_gap
+
 high_water() {
     gives none 'a 0 984,f 0,a 1 8' RESET=1
     [ "$(field heap) $(field util)" = "1000 0.984" ] || fail "the heap is not its high-water mark"

@@ -139,6 +139,8 @@ huge_traces() {
     says '^correct:1$' 'Skipped large.rep .* 2016 edition'
     run 1 env NARROW=1 "$T/new" -c "$T/large.rep"
     says 'mm_malloc\(9000000000\) .* outside the heap'
+    run 1 env REUSE_MIDDLE=1 "$T/new" -c "$T/large.rep"
+    says 'overlaps id 1'
     run 1 env HEADER_BELOW=1 "$T/new" -c "$T/large.rep"
     says 'changed the live payload of id 1' 'offset 89999999[0-9][0-9] of 9000000000'
 }
@@ -188,8 +190,8 @@ classic_rules() {
     run 0 "$T/ruled" --json traces/tiny.rep
     says '"kind": "forbidden-call"' 'calls: malloc, sbrk"' '"kind": "globals"' 'has: table \(9 bytes\)"' '"penalty": 0'
     never_says '"macro"'
-    run 1 "$T/ruled" --strict traces/tiny.rep
-    says '^RULE BROKEN: .*sbrk' 'Terminated with 2 errors'
+    run 0 "$T/ruled" --strict -g traces/tiny.rep
+    says '^perfidx:0$' '^RULE BROKEN: .*sbrk' 'Terminated with 2 errors'
     run 0 ./mdriver --strict --json -c traces/tiny.rep
     says '"rules": \[\]' '"warnings": \[\]'
 }

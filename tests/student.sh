@@ -31,6 +31,23 @@ never_ours() {
 }
 check "the kit's score never passes for a student's" never_ours
 
+edited_since() {
+    cp tests/fixtures/puppet.c "$T/edited.c"
+    build old MM="$T/edited.c"
+    run 0 "$T/old" -c traces/tiny.rep
+    never_says OLD
+    touch -t 200001010000 "$T/old"
+    run 0 "$T/old" -c traces/tiny.rep
+    says 'This is the OLD .*edited.c'
+}
+check "a driver says when its file has been edited since" edited_since
+
+gradescope_shows_output() {
+    run 1 env BUG=abort ./mdriver tests/fixtures/planted.c BITS=64 traces/tiny.rep --gradescope "$T/shown.json"
+    has "$T/shown.json" 'planted.c:[0-9]+: .*Assertion .*bug' 'Rule broken: .*mem_init'
+}
+check "Gradescope shows an assertion's text and broken rules" gradescope_shows_output
+
 unbuilt() {
     echo 'int mm_init(void) { return oops; }' >"$T/broken.c"
     run 2 ./mdriver "$T/broken.c"

@@ -106,6 +106,13 @@ static void put_shrink_command(FILE *out, const struct options *options, const s
     free(name);
 }
 
+static void put_space_command(FILE *out, const struct options *options, const struct trace *trace)
+{
+    fputs("To see where the space went:\n  ", out);
+    advice_print_run(out, options, trace);
+    fputs(" --space\n", out);
+}
+
 static const char *failing_function(const struct subject *subject, const struct trace *trace,
                                     const struct failure *failure)
 {
@@ -164,6 +171,8 @@ void advice_print(FILE *out, const struct options *options, const struct result 
         put_cause(out, failure);
     fputs(word_size, out);
     put_heap_address(out, options->subject, failure);
+    if (failure->kind == FAIL_EXHAUSTED && !options->space)
+        put_space_command(out, options, result->trace);
     if (!options->shrink && shrink_can_help(failure) && result->trace->count > FEW_OPS)
         put_shrink_command(out, options, result->trace);
     put_debugger_command(out, options, result->trace, failure);

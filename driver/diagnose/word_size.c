@@ -31,7 +31,8 @@ static bool may_be_for_32_bits(const struct options *options)
     const struct subject *const subject = options->subject;
     const char *const handout = options->course.handout;
     return sizeof(void *) > 4 && subject->edition == SUBJECT_CLASSIC && !subject->policy &&
-           !builder_has_setting(subject->build->settings, "BITS") && options->debug.run == 0 &&
+           !subject_is_stale(subject) && !builder_has_setting(subject->build->settings, "BITS") &&
+           options->debug.run == 0 &&
            (!handout || !files_kit() || builder_handout_bits(handout) != 64);
 }
 

@@ -52,6 +52,12 @@ void notes_add(struct options *options)
 {
     const struct subject *const subject = options->subject;
     note_other_file(options);
+    if (subject_is_stale(subject))
+        course_add_note(
+            &options->course,
+            kit_format("This is the OLD %s: it has been edited since make ran. Run make "
+                       "again, or name the file here.",
+                       subject_source(subject)));
     if (options->course.handout)
         note_other_build(options);
     else if (!options->skip_timing)

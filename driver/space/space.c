@@ -160,7 +160,8 @@ static void find_tenants(struct space *space, const struct result *result)
     struct history_walk walk = history_begin(result);
     while (walk.done <= space->peak_op && history_next(&walk))
         for (struct space_group *hole = space->holes; hole < space->holes + SPACE_TOP; hole++)
-            if (walk.removed.size > 0 && walk.removed.offset - hole->example < hole->size)
+            if (walk.removed.size > hole->tenant && walk.removed.offset >= hole->example &&
+                extent_end(walk.removed) <= hole->example + hole->size + TAG_ROOM)
                 hole->tenant = walk.removed.size;
     history_end(&walk);
 }
@@ -237,7 +238,10 @@ static void find_peak_and_growths(struct space *space, const struct result *resu
             space->reach = extent_end(now.walk.added);
         const uint64_t grown = now.walk.heap_size - before.walk.heap_size;
         const uint64_t unclaimed = before.freed.bytes - claims.bytes;
-        if (grown > 0 && now.walk.added.size > 0 && unclaimed >= now.walk.added.size) {
+        const bool grew_in_place =
+            now.walk.removed.size > 0 && now.walk.removed.offset == now.walk.added.offset;
+        if (grown > 0 && !grew_in_place && now.walk.added.size > 0 &&
+            unclaimed >= now.walk.added.size) {
             const struct claim claim = {before.walk.done, grown < unclaimed ? grown : unclaimed};
             claims.stack[claims.count++] = claim;
             claims.bytes += claim.bytes;

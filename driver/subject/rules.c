@@ -90,7 +90,8 @@ struct rules rules_check(const struct subject *subject)
         report(&rules, RULE_MACRO, "The lab bans function-like macros, but it defines",
                names_among(build->macros, is_banned_macro));
     } else {
-        report(&rules, RULE_GLOBALS, "The lab allows no global arrays or structs, but it has",
+        report(&rules, RULE_GLOBALS,
+               "Arrays and structs must be kept in the heap, but as globals it has",
                globals_from(build->globals, LARGEST_SCALAR + 1, &(size_t){0}));
     }
     return rules;

@@ -2,12 +2,15 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
 #include "driver/support/files.h"
 #include "driver/support/kit.h"
+#include "driver/support/system.h"
 #include "driver/support/text.h"
 
 static int libc_init(void)
@@ -37,6 +40,16 @@ const char *subject_source(const struct subject *subject)
 {
     const struct subject_build *const build = subject->build;
     return files_same(build->source, build->path) ? build->source : build->path;
+}
+
+int subject_is_stale(const struct subject *subject)
+{
+    char *const program = system_program_path();
+    struct stat built, source;
+    const bool is_stale = stat(program, &built) == 0 && stat(subject->build->path, &source) == 0 &&
+                          source.st_mtime > built.st_mtime && source.st_mtime <= time(NULL);
+    free(program);
+    return is_stale;
 }
 
 int subject_has_file(const struct subject *subject, const char *file)

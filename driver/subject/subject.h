@@ -58,6 +58,9 @@ const char *subject_edition_name(const struct subject *subject);
 /* A path to the allocator's file that is right from the current folder. */
 const char *subject_source(const struct subject *subject);
 
+/* Whether that file has been edited since this program was built. */
+int subject_is_stale(const struct subject *subject);
+
 /* Whether a file that the debugging information names is one of the allocator's. */
 int subject_has_file(const struct subject *subject, const char *file);
 
