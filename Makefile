@@ -21,7 +21,7 @@ LIBS := $(LDFLAGS) -lm -ldl
 LINUX := $(filter Linux,$(shell uname))
 
 # Each compiler, set of flags and config.h has its own folder, so no object is ever stale.
-OBJ := build/$(shell { echo '$(CC) $(KIT_CFLAGS)'; $(CC) --version; cat config.h; } | cksum | tr ' \t' '--')
+OBJ := build/objects/$(shell { echo '$(CC) $(KIT_CFLAGS)'; $(CC) --version; cat config.h; } | cksum | tr ' \t' '--')
 HEADERS := $(wildcard *.h driver/*/*.h tools/*/*.h)
 LIBRARY := $(OBJ)/libdriver.a
 objects = $(patsubst %,$(OBJ)/%.o,$(basename $1))
@@ -32,7 +32,7 @@ whole = trap 'rm -f $@.$$$$' EXIT; trap 'exit 130' INT TERM HUP; mkdir -p $(@D);
 $(OBJ)/%.o: %.c $(HEADERS) | $(OBJ)/toolchain-works
 	@$(call whole,$(CC) $(KIT_CFLAGS) -c $< -o $@.$$$$)
 
-$(LIBRARY): $(call objects,memlib.c $(filter-out %/adapter.c,$(wildcard driver/*/*.c)))
+$(LIBRARY): $(call objects,memlib.c $(filter-out %/adapter.c %/harmless.c,$(wildcard driver/*/*.c)))
 	@$(call whole,$(AR) rcs $@.$$$$ $^)
 
 $(OBJ)/toolchain-works:
@@ -96,8 +96,9 @@ install: $(PROGRAMS) $(LIBRARIES)
 	rm -rf "$$kit/driver"; tar cf - $(KIT_FILES) | tar xmof - -C "$$kit"; \
 	printf 'Installed under %s\n' "$$root"
 
-# Grades are results, not products of the build, so they stay.
+# Only what can be built again goes. Grades, hand-ins and the starter may hold a user's work.
 clean:
-	rm -rf $(PROGRAMS) mdriver.dSYM libmm.so libmmrecord.so $(filter-out build/grades%,$(wildcard build/*))
+	rm -rf $(PROGRAMS) mdriver.dSYM libmm.so libmmrecord.so build/objects build/bench build/cliffs \
+		build/whole-runs build/compare.csv build/compare.svg
 
 $(refuse_idle_settings)

@@ -12,6 +12,7 @@
 #include "driver/run/evaluate.h"
 #include "driver/run/notes.h"
 #include "driver/run/timing.h"
+#include "driver/run/wide_sizes.h"
 #include "driver/run/workload.h"
 #include "driver/support/files.h"
 #include "driver/support/kit.h"
@@ -77,6 +78,7 @@ int main(int argc, char *argv[])
 
     struct result *const results = kit_alloc(suite.count, sizeof *results);
     struct report report = {&options, &suite, results, .rules = rules_check(options.subject)};
+    report.rules.wide_sizes_penalty = wide_sizes_penalty(&options);
     report_opening(&report);
     check_all(&report, results);
     if (!options.skip_timing)

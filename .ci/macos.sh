@@ -63,7 +63,7 @@ installs() {
 
 # A tool that make would link and then run.
 links_tool() {
-    run 0 cc -std=gnu11 -D_GNU_SOURCE -I. -Wall -Werror "$@" build/*/libdriver.a -o "$T/tool"
+    run 0 cc -std=gnu11 -D_GNU_SOURCE -I. -Wall -Werror "$@" build/objects/*/libdriver.a -o "$T/tool"
     is_for_macos "$T/tool"
 }
 

@@ -7,6 +7,7 @@ output=$1 source=$2 edition=${EDITION:-classic}
 shift 2
 
 mkdir -p "$(dirname "$output")"
+sh scripts/unedited.sh require "${output%/*}" "${output##*/}"
 rm -f "$output"
 
 case $edition,$* in
@@ -32,4 +33,5 @@ chosen=$({
 printf '%s\n' "$chosen" | awk -v source="$source" -v edition="$edition" -v alignment="$ALIGNMENT" \
     -f scripts/handin/flatten.awk >"$output.part"
 mv "$output.part" "$output"
+sh scripts/unedited.sh seal "${output%/*}" "${output##*/}"
 echo "Wrote $output, for the $edition edition"

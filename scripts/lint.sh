@@ -14,6 +14,7 @@ adapter='-DMM_SOURCE="mm.c" -DMM_EDITION=2002 -DMM_HAS_TEAM -DMM_HAS_CALLOC -DMM
 options_for() {
     case $1 in
     driver/subject/adapter.c) echo $adapter ;;
+    */harmless.c) echo -DMM_EDITION=2016 ;;
     */planted.c) echo -DMM_EDITION=2002 ;;
     */edition2013.c) echo -DDRIVER -DMM_EDITION=2013 -DMM_CHECKER_TYPE=void ;;
     */edition2016.c) echo -DMM_EDITION=2016 -DMM_CHECKER_TYPE=bool ;;

@@ -24,6 +24,11 @@ $(call one_of,BITS,32 64)
 $(call one_of,EDITION,classic 2013 2016)
 $(call one_of,SANITIZE,0 1)
 
+# As with MM, the user's own folder comes before the kit's, which differs under `make -C`.
+ifneq ($(KIT_HANDOUT),)
+export KIT_HANDOUT := $(or $(shell cd $(call quote,$(value PWD)) 2>/dev/null && \
+	cd $(call quote,$(KIT_HANDOUT)) 2>/dev/null && test -f config.h && pwd),$(KIT_HANDOUT))
+endif
 $(if $(KIT_HANDOUT),$(if $(shell test -f $(call quote,$(KIT_HANDOUT))/config.h && echo found),, \
 	$(error HANDOUT=$(KIT_HANDOUT) has no config.h (looked from $(CURDIR)))))
 
@@ -45,5 +50,5 @@ IDLE_MESSAGE = make $(GOALS) would ignore $(IDLE). \
 	$(if $(TAKEN),Its settings are in capitals: $(TAKEN),It has no settings.)
 
 # A make that was called by another also inherits that one's variables, so it only warns.
-refuse_idle_settings = $(if $(and $(IDLE),$(filter-out build/% clean,$(GOALS))), \
+refuse_idle_settings = $(if $(and $(IDLE),$(filter-out build/%,$(GOALS))), \
 	$(if $(filter 0,$(MAKELEVEL)),$(error $(IDLE_MESSAGE)),$(warning $(IDLE_MESSAGE))))

@@ -167,6 +167,42 @@ builds_as_the_course() {
 }
 check "a file is built with the handout's flags, headers and other sources" builds_as_the_course
 
+students_other_source() {
+    mkdir "$T/two"
+    { cat tests/fixtures/puppet.c; echo 'void *note(void); void *use(void) { return note(); }'; } >"$T/two/mm.c"
+    printf '%s\n' '#include <stdlib.h>' '/* not main, nor mm_init */ void *table[9];' \
+        'void *note(void) { return table[0] = malloc(9); }' >"$T/two/util.c"
+    echo 'void *note(void) { return 0; } int main(void) { return 0; }' >"$T/two/a-test.c"
+    run 0 ./mdriver "$T/two/mm.c" -c traces/tiny.rep
+    says 'it calls: .*malloc' 'it has: table'
+}
+check "a student's other source is linked, and held to the rules" students_other_source
+
+handout_settings() {
+    handout UTIL_WEIGHT=1
+    kit=$PWD
+    cd "$H"
+    make -s -C "$kit" MM="$kit/tests/fixtures/puppet.c" HANDOUT=. OUTPUT="$T/handed"
+    run 0 "$T/handed" -g
+    says '^perfidx:75$'
+    run 2 "$kit/mdriver" "$kit/tests/fixtures/puppet.c" HANDOUT=.
+    complains 'with --handout'
+}
+check "HANDOUT is found from the user's folder, and is never half honoured" handout_settings
+
+own_config() {
+    [ -n "$FULL" ] || give_up "FULL=1 runs this, since it builds the driver again"
+    copy_kit edited
+    printf '%s\n' '#define MAX_DENSE_HEAP 70' '#define MIN_SPACE .5' >>config.h
+    make -s MM="$OLDPWD/tests/fixtures/puppet.c" BITS=64
+    echo 'a 0 48' >one.rep
+    run 0 ./mdriver -g one.rep --util-weight 1
+    says '^perfidx:50$'
+    echo 'a 0 60' >one.rep
+    run 1 ./mdriver one.rep
+}
+check "the same names work in the kit's config.h" own_config
+
 course_word_size() {
     needs_toolchain -m32
     handout
@@ -197,9 +233,10 @@ classic_rules() {
 }
 check "forbidden calls and global arrays are named, and fail only under --strict" classic_rules
 
-# penalised INDEX CONSTANT: with that name for the heap's limit, which tells the courses apart.
+# penalised INDEX CONSTANT [SCRIPT]: with that name for the heap's limit, which tells the courses apart.
 penalised() {
     handout MIN_SPACE=0 MAX_SPACE=.1 UTIL_WEIGHT=1 $ratios "$2=1000"
+    [ -z "$3" ] || echo "$3" >"$H/driver.pl"
     run 0 "$T/ruled" --json --handout "$H"
     [ "$(field perfidx)" = "$1" ] || fail "the index is not $1"
 }
@@ -211,6 +248,10 @@ later_rules() {
     says '"rules": \[\]'
     with_code edition2016 'char table[121];'
     penalised 0 MAX_HEAP_SIZE
+    penalised 0 MAX_HEAP_SIZE './global_check.sh'
+    penalised 100 MAX_HEAP_SIZE './macro-check.pl'
+    penalised 100 MAX_DENSE_HEAP './mdriver-emulate'
+    (export NARROW=1; penalised 70 MAX_DENSE_HEAP './mdriver-emulate'; says 'cannot serve a block of 5 GiB')
     with_code edition2016 'char table[144];\n#if 0\n # define TWICE(x) x, x\n#endif'
     penalised 97 MAX_DENSE_HEAP
     says 'Globals take 152 bytes.*table \(144 bytes\)' 'defines: TWICE"'
@@ -221,5 +262,6 @@ later_rules() {
     never_says '\(rules\)'
     with_code edition2016 '#define TWICE(x) x, x'
     penalised 0 MAX_HEAP_SIZE
+    penalised 100 MAX_HEAP_SIZE './global_check.sh'
 }
 check "2016's rules cost points only where the course's scripts take them" later_rules

@@ -57,6 +57,8 @@ unbuilt() {
     has "$T/results.json" '"score": 0' 'does not build.*oops'
     run 2 ./mdriver tests/fixtures/puppet.c -A CC=no-such-compiler
     never_says Score
+    run 2 sh -c 'ulimit -f 100; exec ./mdriver tests/fixtures/puppet.c -A'
+    never_says Score
 }
 check "a file that does not build gets its errors and a zero, unless the machine is to blame" unbuilt
 
@@ -87,13 +89,21 @@ starter() {
     make -s starter
     echo '/* my work */' >>build/starter/mm.c
     run 2 make -s starter
+    make -s handin
+    make -s handin FIT=best
+    echo '/* my team */' >>build/handin/mm.c
+    run 2 make -s handin
+    mkdir build/2027-01
+    make -s clean
+    ls -d build/2027-01 build/handin/mm.c
+    [ ! -e build/objects ]
     cd build/starter
     cp -Rp "$T/../../objects" build
     make -s mdriver mmtrace
     run 0 ./mdriver -g --strict --no-timing
     says '^correct:13$' '^Allocator: mm.c \(classic'
 }
-check "make starter has no solution, works without one, and keeps a user's edits" starter
+check "make starter has no solution and works without one, and make keeps a user's edits" starter
 
 layers() {
     below=

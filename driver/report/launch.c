@@ -12,11 +12,24 @@
 /* Tells the new driver that it is the one, and which folder it must remove when it ends. */
 #define BUILT_IN "MDRIVER_BUILT_IN"
 
-/* A failure of the driver's own build is the machine's, and must not become a student's zero. */
+static char *build(const struct options *options, const char *output, const char *source,
+                   int *status)
+{
+    const struct command command =
+        builder_command(output, source, options->wishes.handout, options->settings.words);
+    char *const log = process_capture_both(&command, status);
+    builder_trim_log(log);
+    return log;
+}
+
+/* If nothing builds, the machine or a setting is at fault, and that must not be a student's zero.
+ */
 _Noreturn static void give_up(const struct options *options, const char *log)
 {
-    char *own_log;
-    if (!builder_prepare(options->wishes.handout, options->settings.words, &own_log))
+    int status = 1;
+    if (options->autograder || options->autolab || options->gradescope)
+        free(build(options, builder_new_output(), files_in_kit(BUILDER_HARMLESS), &status));
+    if (status != 0)
         exit(STATUS_BAD_INPUT);
     report_unbuilt(options, log);
     kit_flush_stdout();
@@ -34,13 +47,10 @@ void launch_named_file(const struct options *options, char *argv[])
         return;
     const char *const source = options->sources.words[0];
     const char *const output = builder_new_output();
-    const struct command build =
-        builder_command(output, source, options->wishes.handout, options->settings.words);
     int status = 1;
-    char *const log = files_exists_in(".", source)
-                          ? process_capture_both(&build, &status)
-                          : kit_format("%s: there is no such file\n", source);
-    builder_trim_log(log);
+    const char *const log = files_exists_in(".", source)
+                                ? build(options, output, source, &status)
+                                : kit_format("%s: there is no such file\n", source);
     text_put_lines(stderr, "", log);
     if (status != 0)
         give_up(options, log);

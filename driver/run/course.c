@@ -8,6 +8,8 @@
 #include "driver/support/system.h"
 #include "driver/support/text.h"
 
+enum { EMULATOR_POINTS = 30 };
+
 static const double CLASSIC_WEIGHT = 0.6, CLASSIC_OPS = 600e3, USUAL_REFERENCE_KOPS = 10000;
 
 const char *const course_mean_names[] = {"", "total", "harmonic", "geometric"};
@@ -55,6 +57,24 @@ static bool defines(struct loader *loader, const char *name)
     return !isnan(value_of(loader, name, NAN));
 }
 
+static char *read_course_file(const struct course *course, const char *name)
+{
+    const char *const folder = course->handout ? course->handout : files_kit();
+    return files_read_all(folder ? fopen(files_join(folder, name), "r") : NULL);
+}
+
+/* The checks came in over the years, so the grading script is asked. With none, the rules hold. */
+static void load_penalties(struct course *course, bool is_penn_state)
+{
+    const char *const script = read_course_file(course, "driver.pl");
+    const bool checks_globals = !script[0] || strstr(script, "global_check") ||
+                                strstr(read_course_file(course, "mdriver.c"), "GlobalSpaceUsage");
+    if (checks_globals)
+        course->globals_penalty = is_penn_state ? PENALTY_EVERYTHING : PENALTY_BY_THE_BYTE;
+    course->macros_cost_everything = is_penn_state && (!script[0] || strstr(script, "macro-check"));
+    course->emulator_points = strstr(script, "mdriver-emulate") ? EMULATOR_POINTS : 0;
+}
+
 /* ---- Speed ---- */
 
 /* The lines of throughputs.txt are PROCESSOR:regular|checkpoint:KOPS. "" takes the fastest of all.
@@ -73,9 +93,7 @@ static double reference_kops(struct loader *loader)
 {
     if (!isnan(loader->wishes->reference_kops))
         return loader->wishes->reference_kops;
-    const char *const folder = loader->wishes->handout ? loader->wishes->handout : files_kit();
-    const char *const table =
-        files_read_all(folder ? fopen(files_join(folder, "throughputs.txt"), "r") : NULL);
+    const char *const table = read_course_file(&loader->course, "throughputs.txt");
     const char *const benchmark =
         loader->wishes->checkpoint && strstr(table, ":checkpoint:") ? "checkpoint" : "regular";
     const char *const processor = system_processor();
@@ -112,7 +130,7 @@ static void load_speed(struct loader *loader)
         course->kops = (struct ramp){reference * value_of(loader, "MIN_SPEED_RATIO", 0),
                                      reference * value_of(loader, "MAX_SPEED_RATIO", 0),
                                      reference * value_of(loader, "REQ_SPEED_RATIO", 0)};
-        course->penalty = is_penn_state ? PENALTY_EVERYTHING : PENALTY_BY_THE_BYTE;
+        load_penalties(course, is_penn_state);
         assume_mean(loader, is_penn_state ? MEAN_TOTAL : MEAN_HARMONIC);
     } else if (defines(loader, "MAX_THROUGHPUT")) {
         course->kops = (struct ramp){value_of(loader, "MIN_THROUGHPUT", 0),
@@ -136,14 +154,15 @@ static void load_speed(struct loader *loader)
 static void load_heap(struct loader *loader)
 {
     struct course *const course = &loader->course;
-    const double alignment = value_of(loader, "ALIGNMENT", 0);
+    /* The kit's own ALIGNMENT and MAX_HEAP are only defaults, which depend on the edition. */
+    const double alignment = course->handout ? value_of(loader, "ALIGNMENT", 0) : 0;
+    const double classic_limit = course->handout ? value_of(loader, "MAX_HEAP", 0) : 0;
     if (alignment != 0 && alignment != 4 && alignment != 8 && alignment != 16)
         kit_fatal("%s: ALIGNMENT is %g, and must be 4, 8 or 16", course->config.traces.source,
                   alignment);
     course->alignment = (size_t)alignment;
     course->heap_limit = (uint64_t)fmax(
-        0, value_of(loader, "MAX_DENSE_HEAP",
-                    value_of(loader, "MAX_HEAP_SIZE", value_of(loader, "MAX_HEAP", 0))));
+        0, value_of(loader, "MAX_DENSE_HEAP", value_of(loader, "MAX_HEAP_SIZE", classic_limit)));
 }
 
 struct course course_load(const struct course_wishes *wishes)
@@ -170,11 +189,7 @@ struct course course_load(const struct course_wishes *wishes)
         course->least_index = value_of(&loader, "PERF_THRESHHOLD", 0);
     if (wishes->checkpoint && !loader.has_checkpoint && course->pass_mark == 0)
         course_add_note(course, "config.h has no checkpoint, so this is the final score.");
-    if (course->penalty == PENALTY_BY_THE_BYTE)
-        course_add_note(course, "Not included: the 30 points that the course takes if its emulator "
-                                "finds that sizes have fewer than 64 bits.");
-    if (wishes->handout)
-        load_heap(&loader);
+    load_heap(&loader);
     return *course;
 }
 

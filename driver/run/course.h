@@ -30,7 +30,11 @@ struct course {
     enum mean mean;
     bool takes_lesser;             /* The index is the lesser ramp, and not their weighted sum. */
     double least_index, pass_mark; /* Under one it is 0; with the other it is 0 or 100. */
-    enum { PENALTY_NONE, PENALTY_BY_THE_BYTE, PENALTY_EVERYTHING } penalty;
+
+    /* What the course's own scripts take for broken rules. */
+    enum { PENALTY_NONE, PENALTY_BY_THE_BYTE, PENALTY_EVERYTHING } globals_penalty;
+    bool macros_cost_everything;
+    double emulator_points;
 
     size_t alignment;    /* 0 if it does not say */
     uint64_t heap_limit; /* likewise */

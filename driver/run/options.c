@@ -207,7 +207,11 @@ static void apply_value(struct options *options, int option, char *value)
 static bool is_for_the_build(struct options *options, const char *word)
 {
     const size_t capitals = strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_");
-    if (capitals > 0 && word[capitals] == '=' && access(word, F_OK) != 0)
+    const bool is_setting = capitals > 0 && word[capitals] == '=' && access(word, F_OK) != 0;
+    if (is_setting && text_has_word("HANDOUT MM OUTPUT", kit_format("%.*s", (int)capitals, word)))
+        kit_fatal("%s is for make. Here, name the file itself, and a handout with --handout DIR.",
+                  word);
+    if (is_setting)
         process_add_word(&options->settings, word);
     else if (text_ends_with(word, ".c"))
         process_add_word(&options->sources, word);

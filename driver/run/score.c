@@ -128,12 +128,13 @@ void score_apply_rules(struct score *score, const struct rules *rules, const str
     }
     if (isnan(score->index))
         return;
-    if (course->penalty == PENALTY_BY_THE_BYTE)
-        score->penalty = fmin((double)rules->excess_bytes / BYTES_A_POINT, MOST_PENALTY);
-    if (course->penalty == PENALTY_EVERYTHING &&
-        (rules->excess_bytes > 0 || rules->broken[RULE_MACRO]))
+    score->penalty = rules->wide_sizes_penalty;
+    if (course->globals_penalty == PENALTY_BY_THE_BYTE)
+        score->penalty += fmin((double)rules->excess_bytes / BYTES_A_POINT, MOST_PENALTY);
+    if ((course->globals_penalty == PENALTY_EVERYTHING && rules->excess_bytes > 0) ||
+        (course->macros_cost_everything && rules->broken[RULE_MACRO]) ||
+        score->penalty > score->index)
         score->penalty = score->index;
-    score->penalty = fmin(score->penalty, score->index);
     score->index -= score->penalty;
     score->slowest_index = fmax(0, score->slowest_index - score->penalty);
 }

@@ -4,6 +4,9 @@
 
 #include "driver/support/process.h"
 
+/* An allocator that any sound machine can build. */
+#define BUILDER_HARMLESS "driver/subject/harmless.c"
+
 /*
  * The command that builds `source` into the program `output`, an absolute path. With no `source`,
  * it builds the kit's own allocator. `settings` ends with NULL, and more can be added as words.

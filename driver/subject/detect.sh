@@ -28,15 +28,14 @@ FIRST_PROBE='#ifdef MM_POLICY
 char probe_has_policy = 1;
 #endif'
 
-# try_with HEADERS OPTIONS: if that fails, its errors are kept in case they prove the fewest.
+# try_with HEADERS OPTIONS: the way that fails with the fewest errors is kept, to show them.
 try_with() {
     use_headers "$1"
     options="$2 $includes"
     ! probe "$FIRST_PROBE" $keep_unused -c -o "$work/probe.o" || return 0
-    errors=$(grep -c error "$work/probe.log")
+    errors=$(grep -c error "$work/probe.log" || :)
     if [ -z "$fewest" ] || [ "$errors" -lt "$fewest" ]; then
-        fewest=$errors
-        grep -v "^In file included from $work/" "$work/probe.log" >"$work/errors"
+        fewest=$errors best_compiler=$compiler best_headers=$headers best_options=$options
     fi
     return 1
 }
@@ -88,6 +87,11 @@ refuse_other_interface() {
 
 explain_failure() {
     refuse_other_interface
+    [ -n "$fewest" ] || refuse "$CC cannot be run"
+    use_compiler "$best_compiler"
+    use_headers "$best_headers"
+    options=$best_options
+    ! compile -fsyntax-only "$work/allocator.c" 2>"$work/errors" || mv "$work/probe.log" "$work/errors"
     cat "$work/errors" >&2
     command -v clang >/dev/null || ! grep -q 'variably modified' "$work/errors" ||
         note "clang accepts an array sized by a constant variable. Install it, and it will be used."

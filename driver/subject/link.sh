@@ -18,12 +18,15 @@ compile_allocator() {
 add_other_sources() {
     globals_needed "$work/allocator.o" | comm -23 - "$work/driver-names" >"$work/missing"
     for other in ${handout:+"$handout"/*.c} "$folder"/*.c; do
-        grep -qwFf "$work/missing" "$other" && ! grep -qwE 'mm_init|main' "$other" || continue
+        grep -qwFf "$work/missing" "$other" || continue
         object=$work/other-$(printf '%s' "${other##*/}" | cksum | tr -dc 0-9).o
         [ ! -f "$object" ] && compile -w -Umem_sbrk -c "$other" -o "$object" 2>/dev/null || continue
-        if globals_defined "$object" | comm -12 - "$work/missing" | grep -q . &&
+        globals_defined "$object" >"$work/defined"
+        if ! grep -qxE 'mm_init|main' "$work/defined" && comm -12 "$work/defined" "$work/missing" | grep -q . &&
             compile -w -Umem_sbrk $(renames_for "$object") -c "$other" -o "$object"; then
-            [ "${other##*/}" = memlib.c ] || other_names="$other_names${other##*/}$NEWLINE"
+            [ "${other##*/}" != memlib.c ] || continue # That one is the course's, and has no rules.
+            other_names="$other_names${other##*/}$NEWLINE"
+            symbols "$object" >>"$work/other-symbols"
         else
             rm "$object"
         fi
@@ -60,8 +63,8 @@ put_facts() {
     [ -z "$handout" ] || fact handout "$handout"
     [ -z "$checker_call" ] || fact checker_name "$checker"
     source_names | list_fact files
-    symbols "$work/allocator.o" >"$work/symbols"
-    awk '$2 == "U" { print $1 }' "$work/symbols" | list_fact calls
+    symbols "$work/allocator.o" | cat - "$work/other-symbols" >"$work/symbols"
+    awk '$2 == "U" && !seen[$1]++ { print $1 }' "$work/symbols" | list_fact calls
     awk '$2 ~ /^[BbCcDdGgSsVv]$/ && $1 !~ /^(subject_|__|team$)/ { sub(/\.[0-9]+$/, "", $1); print $1, $4 + 0 }' \
         "$work/symbols" | list_fact globals
     awk 'sub(/^[ \t]*#[ \t]*define[ \t]+/, "") && /^[A-Za-z0-9_]+\(/ { sub(/\(.*/, ""); if (!seen[$0]++) print }' \
@@ -92,6 +95,7 @@ compile_and_link() {
 # calls, and may follow the newer rules for `inline`.
 link_somehow() {
     failed= other_names=
+    : >"$work/other-symbols"
     symbols $(printf '%s\n' $MM_LINK | grep '\.[oa]$') | awk '$2 ~ /^[A-Z]$/ && !/^__/ { print $1 }' |
         sort -u >"$work/driver-names"
     if ! compile_and_link; then

@@ -10,7 +10,8 @@ enum { RULES_GLOBAL_BYTES = 128 }; /* what 2016 and later allow */
 struct rules {
     char *broken[RULE_COUNT]; /* a sentence that names the offenders, or NULL */
     size_t broken_count;
-    size_t excess_bytes; /* over RULES_GLOBAL_BYTES */
+    size_t excess_bytes;       /* over RULES_GLOBAL_BYTES */
+    double wide_sizes_penalty; /* Only a replay can find this, so rules_check leaves it 0. */
 };
 
 extern const char *const rules_kinds[RULE_COUNT]; /* one word each, for programs */

@@ -73,7 +73,8 @@ void files_suggest_kit(const char *folder)
 
 const char *files_kit(void)
 {
-    static const char *const places[] = {".", "../share/mdriver", "../.." /* from build/NAME */};
+    static const char *const places[] = {".", "../share/mdriver", "../..",
+                                         "../../.." /* from build/ */};
     static const char *kit;
     for (size_t i = 0; !kit && i < KIT_COUNT(places); i++) {
         char *const place = files_beside_program(places[i]);

@@ -6,14 +6,7 @@ out=$1
 shift
 pages='courses debugging driver grading improving platforms real-programs'
 
-checksums() {
-    (cd "$out" && find . -name build -prune -o -type f ! -perm -100 ! -name .checksums -exec cksum {} + | sort)
-}
-
-if [ -e "$out" ] && [ "$(checksums)" != "$(cat "$out/.checksums" 2>/dev/null)" ]; then
-    echo "$out: refusing to overwrite it, since it has been edited. Move it, or delete it." >&2
-    exit 2
-fi
+sh scripts/unedited.sh require "$out"
 rm -rf "$out"
 mkdir -p "$out/docs"
 tar cf - "$@" | tar xof - -C "$out"
@@ -28,5 +21,5 @@ done
 for name in $pages; do
     sed "${unlink#;}" "docs/$name.md" >"$out/docs/$name.md"
 done
-checksums >"$out/.checksums"
+sh scripts/unedited.sh seal "$out"
 echo "Wrote $out"

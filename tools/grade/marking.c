@@ -1,6 +1,5 @@
 #include "marking.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -98,23 +97,9 @@ static void build(const struct round *round, struct task tasks[], size_t count)
 
 /* ---- Whose fault is it when there is no result? ---- */
 
-/* It never reuses memory, so it may fail a trace, but on a sound machine it gets a result. */
-static const char harmless_allocator[] =
-    "#include <stdbool.h>\n#include <stdint.h>\n#include <string.h>\n"
-    "void *mem_sbrk(intptr_t increment);\n"
-    "bool mm_init(void) { return true; }\n"
-    "void mm_free(void *payload) { (void)payload; }\n"
-    "void *mm_malloc(size_t size) {\n"
-    "    void *payload = mem_sbrk((intptr_t)(size / 16 * 16 + 16));\n"
-    "    return payload == (void *)-1 ? NULL : payload;\n"
-    "}\n";
-
 static void require_sound_machine(const struct round *round, bool must_run)
 {
-    struct task task = {.source = files_join(cleanup_scratch_folder(), "harmless.c")};
-    FILE *const file = fopen(task.source, "w");
-    if (!file || fputs(harmless_allocator, file) < 0 || fclose(file) != 0)
-        kit_fatal("%s: cannot write: %s. No grade was changed.", task.source, strerror(errno));
+    struct task task = {.source = files_in_kit(BUILDER_HARMLESS)};
     build(round, &task, 1);
     if (task.outcome.built && must_run)
         run(round->request, &task.outcome);
