@@ -1,5 +1,6 @@
 #include "marking.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
