@@ -30,6 +30,7 @@ mkdir "$T/one"
 cp traces/tiny.rep "$T/one"
 
 takes_a_peer() {
+    slow
     make -s libmm.so
     run 0 make -s bench TRACES="$T/one" PEERS="$PWD/libmm.so"
     says '^mm +[0-9.]+ +[0-9.]+x'
@@ -43,6 +44,7 @@ refuses_peer() {
 check "PEERS refuses a library that is no allocator" refuses_peer libm.so.6
 
 finds_cliffs() {
+    slow
     run 0 make -s cliffs SEEDS=2-3
     says '^build/cliffs/mixed-3\.rep: [0-9.]+% against [0-9.]+%' 'a stack of 17 blocks' '^2 workloads'
     ./mmtrace generate mixed --seed 3 | cmp - build/cliffs/mixed-3.rep

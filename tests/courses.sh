@@ -191,7 +191,7 @@ handout_settings() {
 check "HANDOUT is found from the user's folder, and is never half honoured" handout_settings
 
 own_config() {
-    [ -n "$FULL" ] || give_up "FULL=1 runs this, since it builds the driver again"
+    slow
     copy_kit edited
     printf '%s\n' '#define MAX_DENSE_HEAP 70' '#define MIN_SPACE .5' >>config.h
     make -s MM="$OLDPWD/tests/fixtures/puppet.c" BITS=64
@@ -217,7 +217,7 @@ check "a file is built at the handout's word size" course_word_size
 # with_code FIXTURE CODE OPTION...: builds the fixture with the code after it, at $T/ruled.
 with_code() {
     { cat "tests/fixtures/$1.c"; printf "$2\n"; } >"$T/ruled.c"
-    build ruled MM="$T/ruled.c" CFLAGS='-O2 -g'
+    build ruled MM="$T/ruled.c"
 }
 
 classic_rules() {

@@ -90,7 +90,7 @@ check "2016: the written rules, tuned" keeps_the_2016_rules "$CC" POLICY=tuned
 
 runs_in_the_kit() {
     hand_in 2016 FIT=good
-    build again MM="$T/2016/mm.c" CFLAGS=-O0
+    build again MM="$T/2016/mm.c" MM_OPTIONS=-O0
     run 0 "$T/again" -D -c traces/tiny-realloc.rep
     run 1 $CC -fsyntax-only -DFIT=best "$T/2016/mm.c"
     complains 'policy is fixed'

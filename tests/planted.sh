@@ -18,7 +18,8 @@ catches() {
     shift
     export BUG="$1"
     if [ "$verdict" = error ]; then
-        run 1 "$T/planted" --json -f "$T/$2.rep"
+        case $3 in hang) limit='-s 0.4' ;; *) limit= ;; esac
+        run 1 "$T/planted" --json -f "$T/$2.rep" $limit
         says '"perfidx": 0'
     else
         run 1 "$T/planted" --json -f "$T/$2.rep" --strict
@@ -142,13 +143,11 @@ else
 fi
 
 sanitizer_places_write() {
-    build sanitized MM=tests/fixtures/planted.c SANITIZE=1 CFLAGS='-O0 -g' || return 1
+    slow
+    needs_toolchain -fsanitize=address,undefined
+    build sanitized MM=tests/fixtures/planted.c SANITIZE=1 CFLAGS='-O0 -g'
     run 0 "$T/sanitized" -c "$T/steps.rep"
     run 1 env BUG=scribble "$T/sanitized" -c "$T/steps.rep"
     says 'line 7' "$(placed 'In misbehave_in_heap')"
 }
-if works $CC -fsanitize=address,undefined; then
-    check "SANITIZE=1 stops at a write to a live payload" sanitizer_places_write
-else
-    skip "SANITIZE=1: the sanitizers are not installed"
-fi
+check "SANITIZE=1 stops at a write to a live payload" sanitizer_places_write

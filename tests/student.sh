@@ -15,8 +15,8 @@ in_a_handout() {
     says '^Allocator: mm.c \(classic' 'handout in this folder' '^perfidx:75$' 'no `team`' 'Assumed the traces in traces'
     run 0 "$kit/mdriver" --no-handout mm.c -c traces/only.rep
     never_says 'this folder'
-    run 1 env SHORT=1 "$kit/mdriver" mm.c CFLAGS='-O0 -g' BITS=64
-    says "mdriver mm.c 'CFLAGS=-O0 -g' BITS=64 -f traces/only.rep --debug"
+    run 1 env SHORT=1 "$kit/mdriver" mm.c CFLAGS='-O2 -g' BITS=64
+    says "mdriver mm.c 'CFLAGS=-O2 -g' BITS=64 -f traces/only.rep --debug"
     [ "$(ls | tr '\n' ' ')" = "config.h mdriver.c mm.c traces " ] || fail "it left a file"
 }
 check "mdriver mm.c uses the folder's handout, and says so" in_a_handout

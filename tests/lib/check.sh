@@ -33,6 +33,9 @@ give_up() {
 needs() { for program; do installed "$program" || give_up "$program is not installed"; done; }
 needs_toolchain() { works $CC "$@" || give_up "$CC $* is not installed"; }
 
+# slow: skips the test unless FULL=1.
+slow() { [ -n "$FULL" ] || give_up "it is slow, so only FULL=1 runs it"; }
+
 # run STATUS COMMAND...: keeps the command's output in $T/out and $T/err, and requires its status.
 run() {
     wanted_status=$1 status=0

@@ -18,7 +18,7 @@ cd "$scratch/kit" && make -s mdriver mmtrace || exit 2
 
 cp -Rp build "$scratch/objects"
 
-[ $# -gt 0 ] || set -- $(cd tests && ls ./*.sh | sed 's,^\./,,; s/\.sh$//')
+[ $# -gt 0 ] || set -- $(cd tests && ls -S ./*.sh | sed 's,^\./,,; s/\.sh$//') # long ones first
 
 # A lane takes the next suite that no other lane has claimed.
 lane() {
