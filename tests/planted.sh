@@ -115,9 +115,9 @@ check "a crash costs only its own trace" others_still_run
 
 shrinks() {
     export BUG="$1"
-    run "${3:-1}" "$T/planted" --json -f "$T/$2.rep" --shrink "$T/small.rep"
+    run "${3:-1}" "$T/planted" --json -s 0.4 -f "$T/$2.rep" --shrink "$T/small.rep"
     kind=$(field kind)
-    run "${3:-1}" "$T/planted" --json -f "$T/small.rep"
+    run "${3:-1}" "$T/planted" --json -s 0.4 -f "$T/small.rep"
     [ "$(field kind)" = "$kind" ] || fail "it fails in another way"
     [ "$(field ops)" -le 12 ] || fail "it is not small"
     run 0 env BUG=none "$T/planted" -c "$T/small.rep"
