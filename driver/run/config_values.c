@@ -20,7 +20,7 @@
 /* clang-format on */
 
 /* Each name starts as a variable, which a macro or a constant of config.h then hides. */
-#define DECLARE(name) __attribute__((unused)) static const double name = NAN;
+#define DECLARE(name) __attribute__((unused)) static const double(name) = NAN;
 #define PRINT(name) fprintf(out, #name " %.17g\n", (double)(name));
 
 EVERY_NUMBER(DECLARE)

@@ -80,8 +80,8 @@ static bool read_scalar(const char **at, struct json_value *value)
     return is_number;
 }
 
-static bool read_value(const char **at, struct json_value *value,
-                       int depth) /* NOLINT(*recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion): MOST_DEPTH bounds it. */
+static bool read_value(const char **at, struct json_value *value, int depth)
 {
     const bool is_object = take(at, "{");
     if (!is_object && !take(at, "["))

@@ -105,7 +105,8 @@ void output_claim(const char *path, const struct output_kind *kind)
                   path, kind->name);
     const struct output trial = open_draft(path);
     fclose(trial.stream);
-    unlink(trial.draft);
+    if (trial.draft)
+        unlink(trial.draft);
     free(trial.draft);
     free(trial.path);
     remember(path, kind);
