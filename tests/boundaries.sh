@@ -102,7 +102,7 @@ gaps() {
 check "an exhausted heap names a gap only if it had room for the request and ample tags" gaps
 
 shrunk_keeps_its_gap() {
-    awk 'BEGIN { for (i = 0; i < 58; i++) print "a", i, 10000; print "f 20\nf 21\nf 22\na 60 9000\na 61 11000" }' >"$T/crowded.rep"
+    awk 'BEGIN { for (i = 0; i < 58; i++) print "a", i, 10000; print "f 5\nf 6\nf 7\nf 20\nf 30\nf 40\nf 50\na 60 25000" }' >"$T/crowded.rep"
     run 1 "$T/puppet" --heap 600000 -c "$T/crowded.rep" --shrink "$T/small.rep"
     run 1 "$T/puppet" --heap 600000 -c "$T/small.rep"
     says 'A gap was large enough'
