@@ -19,7 +19,7 @@ libc_table() {
 check "-l times libc" libc_table
 
 # This allocator gives every block an 8-byte header and nothing else, so utilization is known.
-build plain MM=tests/fixtures/planted.c || exit 1
+build plain MM=tests/fixtures/planted.c BITS=64
 mkdir "$T/weights"
 printf '0 1 1 2\na 0 56\n' >"$T/weights/0.rep" # 87.5%
 printf '1 1 1 2\na 0 8\n' >"$T/weights/1.rep"  # 50%

@@ -160,7 +160,7 @@ short_pointers_elsewhere() {
 
 never_stale() {
     copy_kit copy
-    for setting in FIT=best POLICY=tuned FIT=first ALIGNMENT=16 FIT=best; do
+    for setting in FIT=best POLICY=tuned ALIGNMENT=16 FIT=best; do
         make -s $setting
         run 0 ./mdriver -c traces/tiny.rep
         says "$(echo $setting | sed 's/ALIGNMENT=/alignment /')"

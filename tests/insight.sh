@@ -2,8 +2,8 @@
 . tests/lib/check.sh
 
 # Both give every block an 8-byte header and nothing else, so every offset is known.
-build plain MM=tests/fixtures/planted.c || exit 1
-build studied MM=tests/fixtures/studied.c || exit 1
+build plain MM=tests/fixtures/planted.c BITS=64
+build studied MM=tests/fixtures/studied.c BITS=64
 
 # trace NAME OP...: a headerless trace at $T/NAME.rep.
 trace() {

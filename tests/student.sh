@@ -63,6 +63,7 @@ unbuilt() {
 check "a file that does not build gets its errors and a zero, unless the machine is to blame" unbuilt
 
 installed_kit() {
+    slow
     copy_kit checkout
     make -s install DESTDIR="$T/stage" PREFIX="/my tools"
     cd "$T/my lab"

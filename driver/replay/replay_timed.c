@@ -10,7 +10,7 @@
 enum {
     LEAST_OPS_A_SAMPLE = 2000, /* A shorter trace is averaged, to see below the clock's tick. */
     LEAST_SAMPLES = 3,
-    MOST_SHORT_SAMPLES = 100, /* Each of those is already many replays. */
+    MOST_REPLAYS = 2000, /* Only a short trace reaches this, and more would tell nothing new. */
     PATIENCE = 4, /* A slow allocator stops short of LEAST_SAMPLES at this many times the budget. */
 };
 
@@ -115,7 +115,7 @@ static bool wants_more(const struct timer *timer, unsigned samples, double elaps
         return timer->log->position.run < plan->pause.run;
     if (!timer->simulated && samples < 2) /* Its first replay takes page faults. */
         return true;
-    if (plan->trace->count < LEAST_OPS_A_SAMPLE && samples == MOST_SHORT_SAMPLES)
+    if (samples >= LEAST_SAMPLES && timer->log->position.run >= MOST_REPLAYS)
         return false;
     return elapsed < plan->seconds * (samples < LEAST_SAMPLES ? PATIENCE : 1);
 }

@@ -1,8 +1,18 @@
 # Part of build.sh: links the allocator with the driver, and tells the driver how it was built.
 
-# A student's own `poll` or `log` must not replace the one that the driver calls, so it is renamed.
-renames_for() {
-    globals_defined "$1" | comm -12 - "$work/driver-names" | sed 's/.*/-D&=own_&/'
+# Sets $driver_names to a file of the globals that the driver has or uses. It is kept with the objects.
+list_driver_names() {
+    set -- $(printf '%s\n' $MM_LINK | grep '\.[oa]$')
+    driver_names=${1%.o}.names
+    [ ! -s "$driver_names" ] || [ -n "$(find "$@" -newer "$driver_names")" ] || return 0
+    symbols "$@" | awk '$2 ~ /^[A-Z]$/ && !/^__/ { print $1 }' | sort -u >"$driver_names.$$"
+    mv -f "$driver_names.$$" "$driver_names"
+}
+
+# Reads symbols. A student's own `poll` or `log` must not replace the driver's, so it is renamed.
+renames() {
+    awk 'NR == FNR { taken[$1] } NR > FNR && $2 ~ /^[A-TV-Z]$/ && $1 in taken { print "-D" $1 "=own_" $1 }' \
+        "$driver_names" -
 }
 
 # A call that ends the program first notes where it came from, which libc would not let us see.
@@ -10,20 +20,20 @@ ENDINGS='-Dexit=isolate_exit -Dabort=isolate_abort -D__assert_fail=isolate_asser
 
 compile_allocator() {
     copy_of driver/subject/adapter.c "$kit/driver/subject/adapter.c" >"$work/adapter.c"
-    compile -Wall $ENDINGS $(renames_for "$work/probe.o") $interface $checker_call \
+    compile -Wall $ENDINGS $(printf '%s\n' "$probed" | renames) $interface $checker_call \
         -DMM_SOURCE='"allocator.c"' -MMD -MF "$work/files" -c "$work/adapter.c" -o "$work/allocator.o"
 }
 
 # Other files of the course or the student, such as list.c, that define something still missing.
 add_other_sources() {
-    globals_needed "$work/allocator.o" | comm -23 - "$work/driver-names" >"$work/missing"
+    globals_needed "$work/allocator.o" | comm -23 - "$driver_names" >"$work/missing"
     for other in ${handout:+"$handout"/*.c} "$folder"/*.c; do
         grep -qwFf "$work/missing" "$other" || continue
         object=$work/other-$(printf '%s' "${other##*/}" | cksum | tr -dc 0-9).o
         [ ! -f "$object" ] && compile -w -Umem_sbrk -c "$other" -o "$object" 2>/dev/null || continue
         globals_defined "$object" >"$work/defined"
         if ! grep -qxE 'mm_init|main' "$work/defined" && comm -12 "$work/defined" "$work/missing" | grep -q . &&
-            compile -w -Umem_sbrk $(renames_for "$object") -c "$other" -o "$object"; then
+            compile -w -Umem_sbrk $(symbols "$object" | renames) -c "$other" -o "$object"; then
             [ "${other##*/}" != memlib.c ] || continue # That one is the course's, and has no rules.
             other_names="$other_names${other##*/}$NEWLINE"
             symbols "$object" >>"$work/other-symbols"
@@ -96,8 +106,7 @@ compile_and_link() {
 link_somehow() {
     failed= other_names=
     : >"$work/other-symbols"
-    symbols $(printf '%s\n' $MM_LINK | grep '\.[oa]$') | awk '$2 ~ /^[A-Z]$/ && !/^__/ { print $1 }' |
-        sort -u >"$work/driver-names"
+    list_driver_names
     if ! compile_and_link; then
         mv "$work/log" "$work/first.log"
         inline=
