@@ -160,8 +160,7 @@ static void find_tenants(struct space *space, const struct result *result)
     struct history_walk walk = history_begin(result);
     while (walk.done <= space->peak_op && history_next(&walk))
         for (struct space_group *hole = space->holes; hole < space->holes + SPACE_TOP; hole++)
-            if (walk.removed.size > hole->tenant && walk.removed.offset >= hole->example &&
-                extent_end(walk.removed) <= hole->example + hole->size + TAG_ROOM)
+            if (hole->example + hole->size / 2 - walk.removed.offset < walk.removed.size)
                 hole->tenant = walk.removed.size;
     history_end(&walk);
 }

@@ -23,7 +23,7 @@ struct space_group {
     size_t example;      /* the offset of a hole, or the op of a request */
     size_t below, above; /* the sizes of the live blocks beside that hole */
     uint32_t unlike;     /* how many of the holes lie between other sizes */
-    size_t tenant;       /* the size of the largest block freed in it, or 0 */
+    size_t tenant;       /* the size of the last block freed over its middle, or 0 */
     size_t largest_hole; /* at the moment of that request */
 };
 
