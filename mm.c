@@ -135,7 +135,6 @@ static const size_t HEAP_REACH =
     (POINTER_LINKS || sizeof(size_t) == 4 ? SIZE_MAX / 2 : UINT32_MAX) - 0xffff;
 
 static char *heap_start, *heap_end, *heap_brk; /* as in the picture at the top */
-
 __attribute__((unused)) static uint64_t searches, blocks_examined; /* for `make compare` */
 
 /* Other policies and later sections use these. */

@@ -115,7 +115,7 @@ static bool wants_more(const struct timer *timer, unsigned samples, double elaps
         return timer->log->position.run < plan->pause.run;
     if (!timer->simulated && samples < 2) /* Its first replay takes page faults. */
         return true;
-    if (samples >= LEAST_SAMPLES && timer->log->position.run >= MOST_REPLAYS)
+    if (!plan->sampler && samples >= LEAST_SAMPLES && timer->log->position.run >= MOST_REPLAYS)
         return false;
     return elapsed < plan->seconds * (samples < LEAST_SAMPLES ? PATIENCE : 1);
 }
