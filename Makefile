@@ -11,9 +11,10 @@ include scripts/settings.mk
 
 EMPTY_PROGRAM := \043include <errno.h>\nint main(void) { return 0; }\n
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -DMM_SANITIZE
-COURSE_M32 = $(and $(filter -m32,$(shell sh driver/subject/handout.sh $(call quote,$(KIT_HANDOUT)))), \
+COURSE_FLAGS := $(if $(KIT_HANDOUT),$(shell sh driver/allocator/handout.sh $(call quote,$(KIT_HANDOUT))))
+COURSE_M32 = $(and $(filter -m32,$(COURSE_FLAGS)), \
 	$(shell printf '$(EMPTY_PROGRAM)' | $(CC) -m32 -x c - -o /dev/null 2>/dev/null && echo -m32))
-WORD_SIZE := $(if $(BITS),$(if $(filter 32,$(BITS)),-m32),$(if $(KIT_HANDOUT),$(COURSE_M32)))
+WORD_SIZE := $(if $(BITS),$(if $(filter 32,$(BITS)),-m32),$(COURSE_M32))
 MACHINE := $(WORD_SIZE) $(if $(filter 1,$(SANITIZE)),$(SANITIZERS))
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I.
 KIT_CFLAGS := $(SOURCE_FLAGS) -Wall -gdwarf-4 -fno-omit-frame-pointer $(CPPFLAGS) $(CFLAGS) $(MACHINE)
@@ -23,16 +24,17 @@ LINUX := $(filter Linux,$(shell uname))
 # Each compiler, set of flags and config.h has its own folder, so no object is ever stale.
 OBJ := build/objects/$(shell { echo '$(CC) $(KIT_CFLAGS)'; $(CC) --version; cat config.h; } | cksum | tr ' \t' '--')
 HEADERS := $(wildcard *.h driver/*/*.h tools/*/*.h)
+MODULE_PARTS := %/adapter.c %/runtime.c %/bump.c
 LIBRARY := $(OBJ)/libdriver.a
 objects = $(patsubst %,$(OBJ)/%.o,$(basename $1))
 
-# Two runs of `mdriver mm.c` may share this folder, so each file appears whole.
+# Two runs of `mdriver mm.c BITS=32` may share this folder, so each file appears whole.
 whole = trap 'rm -f $@.$$$$' EXIT; trap 'exit 130' INT TERM HUP; mkdir -p $(@D); $1 && mv -f $@.$$$$ $@
 
 $(OBJ)/%.o: %.c $(HEADERS) | $(OBJ)/toolchain-works
-	@$(call whole,$(CC) $(KIT_CFLAGS) -c $< -o $@.$$$$)
+	@$(call whole,$(CC) $(KIT_CFLAGS) -DKIT_MACHINE='"$(strip $(MACHINE))"' -c $< -o $@.$$$$)
 
-$(LIBRARY): $(call objects,memlib.c $(filter-out %/adapter.c %/harmless.c,$(wildcard driver/*/*.c)))
+$(LIBRARY): $(call objects,$(filter-out $(MODULE_PARTS),$(wildcard driver/*/*.c)))
 	@$(call whole,$(AR) rcs $@.$$$$ $^)
 
 $(OBJ)/toolchain-works:
@@ -44,30 +46,43 @@ $(OBJ)/toolchain-works:
 
 # ---- Programs. These are always linked afresh, so they are exactly what was last asked for. ----
 
-.PHONY: all mdriver clear-output driver-objects
+.PHONY: all mdriver clear-output driver-objects bare-driver
 all: mdriver
 
-# What driver/subject/build.sh reads.
-export CC EDITION ALIGNMENT SANITIZE
-export MM_CFLAGS := $(CPPFLAGS) $(CFLAGS) $(MACHINE) $(MM_OPTIONS)
-export MM_LINK := $(OBJ)/mdriver.o $(LIBRARY) $(LIBS)
-export KIT_MAKE := $(MAKE)
+export CC EDITION ALIGNMENT
 export KIT_FROM := $(value PWD)
-export KIT_SETTINGS := $(GIVEN_BUILD_SETTINGS)
 
-TAKES_mdriver := $(ALLOCATOR_SETTINGS) $(POLICY_FLAGS) MM MM_OPTIONS HANDOUT OUTPUT
+TAKES_mdriver := $(ALLOCATOR_SETTINGS) $(POLICY_FLAGS) MM MM_OPTIONS HANDOUT OUTPUT FORCE
 TAKES_all := $(TAKES_mdriver)
-TAKES_driver-objects := $(TAKES_mdriver)
+TAKES_bare-driver := $(BUILD_SETTINGS) MM_OPTIONS COURSE_FLAGS
+
+# The overwrite rule, for what scripts write. ./mdriver is make's own, like the other programs.
+OUTPUTS := $(OBJ)/outputs
+GUARD := $(if $(filter command,$(origin OUTPUT)),$(OUTPUTS))
+$(OUTPUTS): $(call objects,tools/outputs/outputs.c $(wildcard driver/support/*.c))
+	@$(call whole,$(CC) $(KIT_CFLAGS) $^ $(LIBS) -o $@.$$$$)
+
+# The last driver goes first, so that a failed build leaves none to pass for it.
+clear-output: $(GUARD)
+	@$(or $(GUARD),:) check driver "$$KIT_OUTPUT" "$$KIT_MM" "$$KIT_FROM/$$KIT_MM" && rm -f -- "$$KIT_OUTPUT"
 
 # A first build is mostly the driver, so that part is parallel even without -j.
 driver-objects: $(if $(filter all mdriver install,$(GOALS)),clear-output)
 	@$(MAKE) -s $(if $(findstring -j,$(MAKEFLAGS)),,-j4) $(OBJ)/mdriver.o $(LIBRARY)
 
-clear-output:
-	@sh driver/subject/clear.sh "$$KIT_OUTPUT"
-
 mdriver: driver-objects
-	@exec sh driver/subject/build.sh "$$KIT_OUTPUT" "$${KIT_MM:-$(ALLOCATOR)}" $(CHOSEN_POLICY)
+	@sh "$$(pwd)/driver/allocator/build.sh" -L '$(OBJ)/mdriver.o $(LIBRARY) $(LIBS)' -M '$(MACHINE)' \
+		$(if $(KIT_HANDOUT),-H "$$(cd "$$KIT_HANDOUT" && pwd)" -F '$(COURSE_FLAGS)') $(if $(KIT_MM),-U "$$KIT_FROM") \
+		-- "$$KIT_OUTPUT" "$${KIT_MM:-$(ALLOCATOR)}" $(GIVEN_BUILD_SETTINGS) $(CHOSEN_POLICY) \
+		$(if $(MM_OPTIONS),$(call quote,MM_OPTIONS=$(MM_OPTIONS)))
+	@$(or $(GUARD),:) seal driver "$$KIT_OUTPUT"
+
+# For `mdriver FILE.c`, when the file needs another word size, C library or sanitizers.
+$(OBJ)/mdriver: $(OBJ)/mdriver.o $(LIBRARY)
+	@$(call whole,$(CC) $(KIT_CFLAGS) $^ $(LIBS) -o $@.$$$$)
+
+bare-driver:
+	@$(MAKE) -s -j4 $(OBJ)/mdriver >&2 && printf '%s' "$$(pwd)/$(OBJ)/mdriver"
 
 # A folder's part.mk adds its targets with these, and lists each one's settings in TAKES_target.
 tool = $(call objects,$1) driver-objects
@@ -83,7 +98,7 @@ include $(wildcard tools/*/part.mk tuned/part.mk scripts/*/part.mk tests/part.mk
 
 # What a driver needs to build a user's file. It has no line of the solution.
 KIT_FILES := Makefile LICENSE config.h mdriver.c memlib.c memlib.h mm.h driver traces \
-	scripts/settings.mk scripts/policy.sh
+	tools/outputs scripts/settings.mk scripts/policy.sh
 PROGRAMS := mdriver mmtrace mmgrade
 LIBRARIES := $(if $(LINUX),libmmrecord.so $(if $(wildcard tools/preload),libmm.so))
 

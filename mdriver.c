@@ -4,99 +4,92 @@
  *   trace files -> suite -> checked replay (a child) -> timed replay (another) -> score -> report
  *                                        \-> explanation, shrunk trace, pictures
  */
-#include <stdlib.h>
-
 #include "driver/compare/compare.h"
-#include "driver/report/launch.h"
-#include "driver/report/report.h"
-#include "driver/run/evaluate.h"
-#include "driver/run/notes.h"
-#include "driver/run/timing.h"
-#include "driver/run/wide_sizes.h"
-#include "driver/run/workload.h"
-#include "driver/support/files.h"
-#include "driver/support/kit.h"
 
-static void claim_outputs(const struct options *options)
+/* If nothing builds, the machine or a setting is at fault, and that must not be a student's zero.
+ */
+_Noreturn static void give_up(const struct options *options, struct build build)
 {
-    output_protect(options->subject->build->path);
-    if (options->shrink)
-        output_claim(options->shrink, &trace_shrunk);
-    if (options->html)
-        output_claim(options->html, &report_html_kind);
-    if (options->gradescope)
-        output_claim(options->gradescope, &report_gradescope_kind);
+    if (!report_is_recorded(options) || !build_blames_file(build))
+        exit(STATUS_BAD_INPUT);
+    report_unbuilt(options, build.log);
+    exit(options->autograder || options->autolab ? 0 : STATUS_BAD_INPUT);
 }
 
-static void check_all(const struct report *report, struct result results[])
+static const struct allocator *build_named_file(const struct options *options)
 {
-    for (size_t i = 0; i < report->suite->count; i++) {
-        report_checking(report, i);
-        evaluate_correctness(report->options, report->suite, results, i);
-        report_checked(report, i);
+    struct build build = {options->sources.list[0], options->overrides.handout,
+                          .settings = options->settings};
+    build_all(&build, 1, NULL);
+    text_put_lines(stderr, "", build.log);
+    if (!build.module)
+        give_up(options, build);
+    return allocator_load(build.module);
+}
+
+static const struct allocator *built_in(const struct options *options)
+{
+    if (options->settings.count > 0)
+        kit_fatal("%s is a setting for a build: name a FILE.c too, or give it to make",
+                  options->settings.list[0]);
+    if (!mdriver_allocator.mm)
+        kit_fatal("This driver has no allocator built in, so name a FILE.c");
+    return &mdriver_allocator;
+}
+
+static void check_all(const struct run *run)
+{
+    for (size_t i = 0; i < run->suite.count; i++) {
+        report_checking(run, i);
+        evaluate_trace(run, i);
+        report_checked(run, i);
     }
 }
 
-static void time_all(const struct report *report, struct result results[])
+static void time_all(const struct run *run)
 {
-    report_timing(report);
-    timing_measure(report->options, results, report->suite->count);
-    report_timed(report);
+    report_timing(run);
+    timing_measure(run);
+    report_timed(run);
 }
 
-static void shrink_a_failure(const struct report *report)
+static void shrink_a_failure(const struct run *run)
 {
-    const char *const path = report->options->shrink;
-    struct shrunk shrunk =
-        shrink_soonest(report->options, report->results, report->suite->count, path);
+    struct shrunk shrunk = shrink_soonest(run, run->options.shrink);
     if (shrunk.trace.count > 0)
-        trace_save(&shrunk.trace, path, &trace_shrunk);
-    report_shrunk(report, &shrunk);
-    trace_free(&shrunk.trace);
+        trace_save(&shrunk.trace, run->options.shrink, TRACE_SHRUNK);
+    report_shrunk(run, &shrunk);
 }
 
-static void save(const char *path, const struct output_kind *kind,
-                 void (*write)(FILE *, const struct report *), const struct report *report)
+static int run_one(struct options *options)
 {
-    if (!path)
-        return;
-    struct output output = output_open(path, kind);
-    write(output.stream, report);
-    output_commit(&output);
+    const struct suite suite = workload_load(options);
+    const bool is_named = options->sources.count > 0;
+    output_protect(is_named ? options->sources.list[0] : built_in(options)->path);
+    report_claim_outputs(options);
+    const struct run run =
+        run_begin(options, is_named ? build_named_file(options) : built_in(options), suite);
+
+    report_opening(&run);
+    check_all(&run);
+    if (!options->skip_timing)
+        time_all(&run);
+    report_tables(&run);
+    if (options->shrink)
+        shrink_a_failure(&run);
+    report_closing(&run);
+
+    const bool feeds_a_script = options->autograder || options->autolab;
+    return score_run(&run).failed > 0 && !feeds_a_script ? STATUS_ALLOCATOR_FAILED : 0;
 }
 
 int main(int argc, char *argv[])
 {
-    files_suggest_kit(subject_mm.build->kit);
-    struct options options = options_parse(argc, argv, &subject_mm);
-    compare_named_files(&options);
-    launch_named_file(&options, argv);
-    options_load_course(&options);
-    const struct suite suite = workload_load(&options);
-    claim_outputs(&options);
-    notes_add(&options);
-
-    struct result *const results = kit_alloc(suite.count, sizeof *results);
-    struct report report = {&options, &suite, results, .rules = rules_check(options.subject)};
-    report.rules.wide_sizes_penalty = wide_sizes_penalty(&options);
-    report_opening(&report);
-    check_all(&report, results);
-    if (!options.skip_timing)
-        time_all(&report, results);
-    report.score = score_results(results, suite.count, &options.course);
-    score_apply_rules(&report.score, &report.rules, &options.course, options.strict);
-
-    report_tables(&report);
-    if (options.shrink)
-        shrink_a_failure(&report);
-    save(options.html, &report_html_kind, report_html, &report);
-    save(options.gradescope, &report_gradescope_kind, report_gradescope, &report);
-    if (options.json)
-        report_json(stdout, &report);
-    report_closing(&report);
-
-    free(results);
-    kit_flush_stdout();
-    const bool feeds_a_script = options.autograder || options.autolab;
-    return report.score.failed > 0 && !feeds_a_script ? STATUS_ALLOCATOR_FAILED : 0;
+    files_suggest_kit(mdriver_allocator.kit);
+    struct options options = options_parse(argc, argv);
+    if (options.sources.count > 1)
+        options_refuse_for_one(&options, "a comparison");
+    if (options.sources.count > 0)
+        build_become_driver(options.overrides.handout, options.settings, argv);
+    return options.sources.count > 1 ? versus_files(&options) : run_one(&options);
 }

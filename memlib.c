@@ -10,15 +10,10 @@
 #endif
 #include "memlib.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 #include "config.h"
-#include "driver/replay/memlib_control.h"
-#include "driver/support/kit.h"
+#include "driver/allocator/allocator.h"
 
 enum { MARGIN = 1 << 20, FENCE = 1 << 16, CANARY_MASK = 0x66 };
 
@@ -62,7 +57,7 @@ static void protect_all(int access)
     protect(heap - MARGIN, heap + whole_pages(state->limit) + MARGIN, access);
 }
 
-void memlib_open(size_t limit, uintptr_t address, struct heap_status *status)
+static void memlib_open(size_t limit, uintptr_t address, struct heap_status *status)
 {
     void *const hint = address ? (void *)(address - MARGIN - FENCE) : NULL;
     const int flags = MAP_PRIVATE | MAP_ANON | MAP_NORESERVE;
@@ -76,7 +71,7 @@ void memlib_open(size_t limit, uintptr_t address, struct heap_status *status)
     protect_all(PROT_READ | PROT_WRITE);
 }
 
-void memlib_guard(unsigned char fresh_byte, bool is_sparse)
+static void memlib_guard(unsigned char fresh_byte, bool is_sparse)
 {
     guarded = true;
     sparse = is_sparse;
@@ -85,24 +80,18 @@ void memlib_guard(unsigned char fresh_byte, bool is_sparse)
     mem_reset_brk();
 }
 
-bool memlib_is_canary(const void *bytes, size_t length)
+static bool memlib_is_canary(const void *bytes, size_t length)
 {
     return kit_count_leading(bytes, length, canary) == length;
 }
 
-bool memlib_canary_intact(void)
+static bool memlib_canary_intact(void)
 {
     const size_t length = whole_pages(state->size) - state->size;
     const size_t intact = kit_count_leading(heap + state->size, length, canary);
     if (intact < length && !state->trampled)
         state->trampled = state->start + state->size + intact;
     return !state->trampled;
-}
-
-void memlib_prefault(size_t size)
-{
-    for (size_t offset = 0; offset < size; offset += whole_pages(1))
-        heap[offset] = 0;
 }
 
 /* Out of line, so that an unguarded mem_sbrk saves no registers. */
@@ -186,3 +175,6 @@ size_t mem_pagesize(void)
 {
     return (size_t)sysconf(_SC_PAGESIZE);
 }
+
+const struct memlib mdriver_memlib = {memlib_open, mem_reset_brk, memlib_guard,
+                                      memlib_canary_intact, memlib_is_canary};

@@ -113,9 +113,9 @@ _Static_assert(CHUNK >= 0 && CHUNK <= 1 << 30, "CHUNK is from 0 to 2^30 bytes");
 
 /* ==== Constants and state ===================================================================== */
 
-/* Read both as `static`. HOT steps are inlined, and rare ones are kept APART, out of their way. */
-#define HOT static inline __attribute__((always_inline))
-#define APART static __attribute__((noinline))
+/* Read both as `static`. Hot steps are INLINE, and rare ones NOINLINE, out of their way. */
+#define INLINE static inline __attribute__((always_inline))
+#define NOINLINE static __attribute__((noinline))
 
 enum {
     WORD = POINTER_LINKS ? sizeof(void *) : sizeof(uint32_t), /* a tag or a link */
@@ -141,8 +141,8 @@ __attribute__((unused)) static uint64_t searches, blocks_examined; /* for `make 
 static uint64_t filled_bins;           /* Bit n is set when bin n has a hole. */
 static char *rover;                    /* where next fit resumes */
 static size_t typical_size;            /* a running mean of the sizes asked for */
-static char *skip_from, *skip_to;      /* a stretch of the list, which stops short of skip_to */
-static size_t skip_bound, skip_credit; /* No hole in the stretch is larger than the bound. */
+static char *skip_from, *skip_to;      /* a range of the list, which stops short of skip_to */
+static size_t skip_bound, skip_credit; /* No hole in the range is larger than the bound. */
 
 static size_t min(size_t a, size_t b)
 {
@@ -226,7 +226,7 @@ static void set_prev_free(char *block, bool prev_free)
         store(block - WORD, (header_of(block) & ~(size_t)PREV_FREE) | (prev_free ? PREV_FREE : 0));
 }
 
-HOT void write_tags(char *block, size_t size, size_t flags)
+INLINE void write_tags(char *block, size_t size, size_t flags)
 {
     store(block - WORD, size | (ALL_FOOTERS ? flags & USED : flags));
     if (ALL_FOOTERS || !(flags & USED))
@@ -256,14 +256,14 @@ static size_t block_size_for(size_t request)
 
 /* ==== The interface =========================================================================== */
 
-HOT char *find_fit(size_t size);
-HOT char *place(char *hole, size_t skip, size_t size);
-HOT void coalesce(char *block);
-HOT char *extend_heap(size_t size);
+INLINE char *find_fit(size_t size);
+INLINE char *place(char *hole, size_t skip, size_t size);
+INLINE void coalesce(char *block);
+INLINE char *extend_heap(size_t size);
 static void open_lists(void);
-HOT char *allocate_by_kind(char *hole, size_t size);
-HOT char *resize(char *block, size_t size);
-APART char *allocate_to_grow(size_t old_size, size_t size);
+INLINE char *allocate_by_kind(char *hole, size_t size);
+INLINE char *resize(char *block, size_t size);
+NOINLINE char *allocate_to_grow(size_t old_size, size_t size);
 
 /* The classic mm.h does not declare these. */
 void *mm_calloc(size_t count, size_t size);
@@ -310,7 +310,7 @@ size_t mm_usable_size(void *payload)
     return size_of(payload) - OVERHEAD;
 }
 
-APART void *move_elsewhere(char *block, size_t request)
+NOINLINE void *move_elsewhere(char *block, size_t request)
 {
     char *moved = TIGHT ? allocate_to_grow(size_of(block), block_size_for(request)) : NULL;
     if (!moved)
@@ -345,13 +345,13 @@ void *mm_calloc(size_t count, size_t size)
 /* ==== find_fit, place, coalesce and extend_heap =============================================== */
 
 static char *next_node(const char *node);
-HOT void list_insert(char *hole, size_t size);
-HOT void list_remove(const char *hole);
-HOT char *search_bins(size_t size);
-HOT char *first_fit_skipping(size_t size);
+INLINE void list_insert(char *hole, size_t size);
+INLINE void list_remove(const char *hole);
+INLINE char *search_bins(size_t size);
+INLINE char *first_fit_skipping(size_t size);
 
 /* Walks from `block` up to `end`, and takes the first hole that fits, or else compares them. */
-HOT char *search(char *block, const char *end, size_t size)
+INLINE char *search(char *block, const char *end, size_t size)
 {
     size_t fits_to_see = FIRST_FIT || NEXT_FIT ? 1 : GOOD_FIT ? 4 : SIZE_MAX, chosen_size = 0;
     char *chosen = NULL;
@@ -371,7 +371,7 @@ HOT char *search(char *block, const char *end, size_t size)
 }
 
 /* Returns a hole of at least `size` bytes, still listed, or NULL. */
-HOT char *find_fit(size_t size)
+INLINE char *find_fit(size_t size)
 {
     searches += MM_COUNT_SEARCHES;
     if (SKIPS) /* This finds the hole that the last line would, sooner. */
@@ -381,14 +381,14 @@ HOT char *find_fit(size_t size)
     return search(next_node(heap_start), heap_start, size); /* from the sentinel round to itself */
 }
 
-HOT void make_hole(char *block, size_t size)
+INLINE void make_hole(char *block, size_t size)
 {
     write_tags(block, size, 0);
     list_insert(block, size);
 }
 
 /* Makes a used block `skip` bytes into a hole. What is left on either side stays free. */
-HOT char *place(char *hole, size_t skip, size_t size)
+INLINE char *place(char *hole, size_t skip, size_t size)
 {
     assert(!is_used(hole) && skip + size <= size_of(hole) && (skip == 0 || skip >= MIN_BLOCK));
     char *const block = hole + skip;
@@ -408,7 +408,7 @@ HOT char *place(char *hole, size_t skip, size_t size)
 }
 
 /* Frees a used block, merged with any holes beside it. */
-HOT void coalesce(char *block)
+INLINE void coalesce(char *block)
 {
     assert(block >= first_block() && block < heap_end && is_used(block));
     char *end = block + size_of(block);
@@ -430,7 +430,7 @@ HOT void coalesce(char *block)
 }
 
 /* Makes sure of `size` bytes between `from` and brk, asking only for the shortfall, or CHUNK. */
-HOT bool make_room(const char *from, size_t size)
+INLINE bool make_room(const char *from, size_t size)
 {
     typedef int increment; /* what this edition's mem_sbrk takes */
     const size_t largest_step = (size_t)1 << (8 * sizeof(increment) - 2);
@@ -446,7 +446,7 @@ HOT bool make_room(const char *from, size_t size)
 }
 
 /* Makes a used block at the top of the heap, or returns NULL. */
-HOT char *extend_heap(size_t size)
+INLINE char *extend_heap(size_t size)
 {
     char *const block = heap_end;
     const size_t growth = TIGHT ? size : max(size, round_up(CHUNK, ALIGNMENT));
@@ -461,7 +461,7 @@ HOT char *extend_heap(size_t size)
 }
 
 /* Makes a used block at the front of the hole that a search gave, or else in new memory. */
-HOT char *allocate(char *hole, size_t size)
+INLINE char *allocate(char *hole, size_t size)
 {
     return hole ? place(hole, 0, size) : extend_heap(size);
 }
@@ -496,7 +496,7 @@ static void join(char *node, char *next)
     store_link(next + WORD, node);
 }
 
-HOT void link_after(char *prev, char *node)
+INLINE void link_after(char *prev, char *node)
 {
     join(node, next_node(prev));
     join(prev, node);
@@ -528,7 +528,7 @@ static void open_lists(void)
     filled_bins = skip_bound = skip_credit = 0;
 }
 
-HOT void list_insert(char *hole, size_t size)
+INLINE void list_insert(char *hole, size_t size)
 {
     if (IMPLICIT)
         return;
@@ -541,7 +541,7 @@ HOT void list_insert(char *hole, size_t size)
         filled_bins |= (uint64_t)1 << bin_of(size);
 }
 
-HOT void list_remove(const char *hole)
+INLINE void list_remove(const char *hole)
 {
     if (IMPLICIT)
         return;
@@ -563,7 +563,7 @@ static bool is_sentinel(const char *node)
     return node >= sentinel_of(0) && node <= sentinel_of(BIN_COUNT - 1);
 }
 
-HOT char *search_bin(size_t bin, size_t size)
+INLINE char *search_bin(size_t bin, size_t size)
 {
     char *const head = IMPLICIT ? first_block() : next_node(sentinel_of(bin));
     const bool resumes = NEXT_FIT && !is_sentinel(rover) && bin_of(size_of(rover)) == bin;
@@ -576,7 +576,7 @@ HOT char *search_bin(size_t bin, size_t size)
 }
 
 /* Tries the filled bins that may have a fit, from the smallest up; for worst fit, the largest. */
-HOT char *search_bins(size_t size)
+INLINE char *search_bins(size_t size)
 {
     if (!SEGREGATED)
         return search_bin(0, size);
@@ -592,16 +592,16 @@ HOT char *search_bins(size_t size)
 /* ==== First fit that skips ==================================================================== */
 
 /*
- * Slivers pile up in a LIFO list, and every search walks past them again. So remember one stretch
+ * Slivers pile up in a LIFO list, and every search walks past them again. So remember one range
  * that a search has passed, and its largest size. A request for more jumps over it, and ends at the
- * very hole that a plain search would. New holes join at the head, never inside the stretch.
+ * very hole that a plain search would. New holes join at the head, never inside the range.
  *
- * A stretch starts with a credit of a few times the walk that found it. Later walks use that up,
+ * A range starts with a credit of a few times the walk that found it. Later walks use that up,
  * and only then is it given up for a new one. Until then it widens whenever that keeps its bound.
  */
 enum { CREDIT_WALKS = 4 };
 
-HOT char *first_fit_skipping(size_t size)
+INLINE char *first_fit_skipping(size_t size)
 {
     char *const end = sentinel_of(0), *const head = next_node(end), *hole = head;
     if (head == end || free_size(head) >= size) { /* Most searches end here. */
@@ -674,14 +674,14 @@ static char *trim_front(char *block, size_t skip)
 }
 
 /* At the top of the heap, a small block leaves a gap below it, for both kinds to fill. */
-APART char *extend_with_gap(size_t size)
+NOINLINE char *extend_with_gap(size_t size)
 {
     const size_t gap = min(offset_of(heap_brk) / GAP_SHARE / size, GAP_BLOCKS) * size;
     char *const block = gap > size ? extend_heap(gap + size) : NULL;
     return block ? trim_front(block, gap) : extend_heap(size);
 }
 
-HOT char *allocate_by_kind(char *hole, size_t size)
+INLINE char *allocate_by_kind(char *hole, size_t size)
 {
     const bool is_small = size < typical_size / 2;
     typical_size = typical_size - typical_size / MEMORY + size / MEMORY;
@@ -716,7 +716,7 @@ static void absorb_above(char *block)
 }
 
 /* Moves a used block down into the hole below it, `margin` bytes from the hole's start. */
-APART char *slide_down(char *block, size_t margin, size_t size)
+NOINLINE char *slide_down(char *block, size_t margin, size_t size)
 {
     const size_t payload_size = size_of(block) - OVERHEAD;
     char *const start = block - footer_below(block);
@@ -741,7 +741,7 @@ static size_t free_bytes_below(const char *block)
  * The top block grows where it is, or first slides into a large hole below it. It leaves a margin
  * for other requests, which would otherwise land above it and box it in.
  */
-HOT char *grow_top_block(char *block, size_t size)
+INLINE char *grow_top_block(char *block, size_t size)
 {
     const size_t below = free_bytes_below(block);
     const size_t margin = 2 * (min(typical_size, below / 2) & -(size_t)ALIGNMENT) + MIN_BLOCK;
@@ -763,14 +763,14 @@ static size_t with_headroom(size_t old_size, size_t size)
 }
 
 /* A block that has grown may grow again, so it goes in front of any free room. */
-APART char *allocate_to_grow(size_t old_size, size_t size)
+NOINLINE char *allocate_to_grow(size_t old_size, size_t size)
 {
     size = with_headroom(old_size, size);
     return allocate(find_fit(size), size);
 }
 
 /* Grows a block using only its neighbours, or returns NULL and changes nothing. */
-APART char *grow_among_neighbours(char *block, size_t size)
+NOINLINE char *grow_among_neighbours(char *block, size_t size)
 {
     const char *const above = block + size_of(block);
     const size_t reach = size_of(block) + (is_used(above) ? 0 : size_of(above));
@@ -783,7 +783,7 @@ APART char *grow_among_neighbours(char *block, size_t size)
 }
 
 /* Resizes a block where it is, or within its neighbours. Returns NULL if it must move elsewhere. */
-HOT char *resize(char *block, size_t size)
+INLINE char *resize(char *block, size_t size)
 {
     const size_t old_size = size_of(block);
     if (size <= old_size) /* What is no more than headroom stays. */
@@ -926,7 +926,7 @@ static bool check_lists(struct census *census)
                  "the lists do not hold exactly the free blocks", heap_start);
 }
 
-static bool check_stretch(void)
+static bool check_range(void)
 {
     const char *node = next_node(sentinel_of(0));
     while (node != skip_from && !is_sentinel(node))
@@ -934,7 +934,7 @@ static bool check_stretch(void)
     const bool starts = node == skip_from;
     while (node != skip_to && !is_sentinel(node) && free_size(node) <= skip_bound)
         node = next_node(node);
-    return holds(starts && node == skip_to, "the stretch to skip is wrong", node);
+    return holds(starts && node == skip_to, "the range to skip is wrong", node);
 }
 
 /* Returns true if the heap is sound. If not, it says which invariant broke, and where. */
@@ -942,7 +942,7 @@ bool mm_checkheap(int line)
 {
     struct census census = {0};
     const bool is_sound = check_ends() && check_blocks(&census) &&
-                          (IMPLICIT || check_lists(&census)) && (!SKIPS || check_stretch());
+                          (IMPLICIT || check_lists(&census)) && (!SKIPS || check_range());
     if (!is_sound)
         fprintf(stderr, "mm_checkheap: called for line %d\n", line);
     return is_sound;

@@ -3,7 +3,7 @@
 # Builds with gcc for 64-bit ARM, and runs the suites under qemu.
 . .ci/common.sh
 
-for tool in gcc ar nm addr2line; do
+for tool in gcc ar nm objcopy addr2line; do
     stand_in $tool "$TOOLS/aarch64/bin/aarch64-conda-linux-gnu-$tool"
 done
 stand_in cc gcc

@@ -1,13 +1,12 @@
 #!/bin/sh
-# Usage: handin.sh OUTPUT SOURCE [FLAG=value]...   (through `make handin`)
+# Usage: handin.sh OUTPUTS OUTPUT SOURCE [FLAG=value]...   (through `make handin`)
 # Writes one file that is this policy with no compiler flags, since a handout's Makefile passes none.
-# The Makefile sets CC, and EDITION and ALIGNMENT if the user did.
+# OUTPUTS is the program with the overwrite rule. The Makefile sets CC, and EDITION and ALIGNMENT if the user did.
 set -e
-output=$1 source=$2 edition=${EDITION:-classic}
-shift 2
+outputs=$1 output=$2 source=$3 edition=${EDITION:-classic}
+shift 3
 
-mkdir -p "$(dirname "$output")"
-sh scripts/unedited.sh require "${output%/*}" "${output##*/}"
+"$outputs" check hand-in "$output"
 rm -f "$output"
 
 case $edition,$* in
@@ -33,5 +32,5 @@ chosen=$({
 printf '%s\n' "$chosen" | awk -v source="$source" -v edition="$edition" -v alignment="$ALIGNMENT" \
     -f scripts/handin/flatten.awk >"$output.part"
 mv "$output.part" "$output"
-sh scripts/unedited.sh seal "${output%/*}" "${output##*/}"
+"$outputs" seal hand-in "$output"
 echo "Wrote $output, for the $edition edition"

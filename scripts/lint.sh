@@ -3,18 +3,19 @@
 # Formatting, the compiler with strict warnings as errors, and clang-tidy.
 set -e
 
-common="-std=gnu11 -D_GNU_SOURCE -I."
+common="-std=gnu11 -D_GNU_SOURCE -I. -DKIT_MACHINE=\"\""
 strict="-O2 -Werror -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
     -Wcast-qual -Wformat=2 -Wundef -Wvla"
 
 # adapter.c compiles only around an allocator, with the macros that detect.sh would give it.
-adapter='-DMM_SOURCE="mm.c" -DMM_EDITION=2002 -DMM_HAS_TEAM -DMM_HAS_CALLOC -DMM_HAS_REALLOC
-    -DMM_CHECKER=mm_checkheap(subject_line)'
+adapter='-include driver/allocator/adapter.h -include mm.c
+    -DMM_EDITION=2002 -DMM_HAS_TEAM -DMM_HAS_CALLOC -DMM_HAS_REALLOC
+    -DMM_CHECKER=mm_checkheap(mdriver_line)'
 
 options_for() {
     case $1 in
-    driver/subject/adapter.c) echo $adapter ;;
-    */harmless.c) echo -DMM_EDITION=2016 ;;
+    driver/allocator/adapter.c) echo $adapter ;;
+    */bump.c) echo -DMM_EDITION=2016 ;;
     */planted.c) echo -DMM_EDITION=2002 ;;
     */edition2013.c) echo -DDRIVER -DMM_EDITION=2013 -DMM_CHECKER_TYPE=void ;;
     */edition2016.c) echo -DMM_EDITION=2016 -DMM_CHECKER_TYPE=bool ;;

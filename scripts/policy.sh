@@ -23,6 +23,8 @@ look_up() {
     FOOTERS) values='free all' ;;
     PLACE) values='tight textbook' ;;
     SPLIT) least=16 values='16 72' ;;
+    ALIGNMENT) values='8 16' ;;
+    EDITION) values='classic 2013 2016' ;;
     CHUNK) least=0 values='0 1001 4096' ;;
     *) refuse "$1: no such flag. The flags are: POLICY $flags" ;;
     esac
@@ -73,7 +75,7 @@ for setting; do
     require_valid "$setting"
     case $setting in
     POLICY=tuned) options="$options -DMM_TUNED" ;; # Only tuned/tuned.c accepts it.
-    POLICY=default) ;;
+    POLICY=default | ALIGNMENT=* | EDITION=*) ;; # These two are only checked here.
     *) options="$options -D$setting" ;;
     esac
 done

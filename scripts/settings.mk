@@ -5,10 +5,11 @@ BUILD_SETTINGS := CC AR CFLAGS CPPFLAGS LDFLAGS BITS SANITIZE
 ALLOCATOR_SETTINGS := $(BUILD_SETTINGS) EDITION ALIGNMENT
 
 # A user's text reaches the shell only through the environment, as KIT_NAME, so any character is safe.
-TEXT_SETTINGS := MM HANDOUT DIR ONLY OUT TRACES POLICIES SWEEP VIEW PEERS SEEDS FLAGS OUTPUT PREFIX DESTDIR
+TEXT_SETTINGS := MM HANDOUT DIR ONLY OUT ROSTER COLUMN TRACES POLICIES SWEEP VIEW PEERS SEEDS FLAGS OUTPUT PREFIX \
+	DESTDIR FORCE
 
 # These come from the command line only: names so short are too common in the environment.
-$(foreach s,$(POLICY_FLAGS) $(filter-out DESTDIR,$(TEXT_SETTINGS)) EDITION ALIGNMENT BITS SANITIZE, \
+$(foreach s,$(POLICY_FLAGS) $(filter-out DESTDIR,$(TEXT_SETTINGS)) EDITION ALIGNMENT BITS SANITIZE MM_OPTIONS, \
 	$(if $(filter environment,$(origin $s)),$(eval $s :=)))
 
 quote = '$(subst ','\'',$1)'
@@ -19,9 +20,8 @@ $(foreach s,$(TEXT_SETTINGS),$(eval export KIT_$s := $$(call expand_home,$$(valu
 # ---- Values ----
 
 one_of = $(if $(filter-out $2,$($1))$(word 2,$($1)),$(error $1=$($1) is not valid. $1 is one of: $2))
-$(call one_of,ALIGNMENT,8 16)
 $(call one_of,BITS,32 64)
-$(call one_of,EDITION,classic 2013 2016)
+$(call one_of,FORCE,0 1)
 $(call one_of,SANITIZE,0 1)
 
 # As with MM, the user's own folder comes before the kit's, which differs under `make -C`.
@@ -33,7 +33,8 @@ $(if $(KIT_HANDOUT),$(if $(shell test -f $(call quote,$(KIT_HANDOUT))/config.h &
 	$(error HANDOUT=$(KIT_HANDOUT) has no config.h (looked from $(CURDIR)))))
 
 CHOSEN_POLICY := $(foreach f,$(POLICY_FLAGS),$(if $($f),'$f=$($f)'))
-POLICY_ERROR := $(shell sh scripts/policy.sh $(CHOSEN_POLICY) 2>&1 >/dev/null)
+CHECKED := $(CHOSEN_POLICY) $(foreach s,ALIGNMENT EDITION,$(if $($s),'$s=$($s)'))
+POLICY_ERROR := $(if $(strip $(CHECKED)),$(shell sh scripts/policy.sh $(CHECKED) 2>&1 >/dev/null))
 $(if $(POLICY_ERROR),$(error $(POLICY_ERROR)))
 
 # ---- Names ----

@@ -1,7 +1,7 @@
 # Each check at its exact boundary: the last mistake that is none, and the first that is one.
 . tests/lib/check.sh
 
-build puppet MM=tests/fixtures/puppet.c BITS=64
+build scripted MM=tests/fixtures/scripted.c BITS=64
 
 # gives KIND OPS SETTING...: the ops, parted by commas, fail in that way, or pass if KIND is "none".
 gives() {
@@ -9,10 +9,10 @@ gives() {
     echo "$2" | tr , '\n' >"$T/t.rep"
     shift 2
     if [ "$kind" = none ]; then
-        run 0 env "$@" "$T/puppet" --json -c "$T/t.rep" $options
+        run 0 env "$@" "$T/scripted" --json -c "$T/t.rep" $options
         never_says '"line"'
     else
-        run 1 env "$@" "$T/puppet" --json -c "$T/t.rep" $options
+        run 1 env "$@" "$T/scripted" --json -c "$T/t.rep" $options
         [ "$(field kind)" = "\"$kind\"" ] || fail "the kind is not $kind"
     fi
 }
@@ -70,11 +70,11 @@ check "the heap's limit" heap_limit
 margins() {
     echo 'a 0 8' >"$T/t.rep"
     for offset in -1048576 -1 $((2 * 1048576 - 1)); do
-        run 0 env PEEK=$offset "$T/puppet" --json --heap 1M "$T/t.rep"
+        run 0 env PEEK=$offset "$T/scripted" --json --heap 1M "$T/t.rep"
         says '"kind": "crash"'
     done
     for offset in -1048577 $((2 * 1048576)); do
-        run 1 env PEEK=$offset "$T/puppet" --json --heap 1M "$T/t.rep"
+        run 1 env PEEK=$offset "$T/scripted" --json --heap 1M "$T/t.rep"
     done
 }
 check "a read up to 1 MiB outside the heap's limit is a warning, and one further is an error" margins
@@ -87,7 +87,7 @@ check "a warning does not hide a later error, nor the error the warning" warning
 
 junk_plays_no_part() {
     echo 'a 0 32' >"$T/t.rep"
-    run 0 env JUNK_COSTS=1 "$T/puppet" --json "$T/t.rep"
+    run 0 env JUNK_COSTS=1 "$T/scripted" --json "$T/t.rep"
     [ "$(field heap)" = 64 ]
 }
 check "utilization is that of a handout's heap" junk_plays_no_part
@@ -103,8 +103,8 @@ check "an exhausted heap names a gap only if it had room for the request and amp
 
 shrunk_keeps_its_gap() {
     awk 'BEGIN { for (i = 0; i < 58; i++) print "a", i, 10000; print "f 5\nf 6\nf 7\nf 20\nf 30\nf 40\nf 50\na 60 25000" }' >"$T/crowded.rep"
-    run 1 "$T/puppet" --heap 600000 -c "$T/crowded.rep" --shrink "$T/small.rep"
-    run 1 "$T/puppet" --heap 600000 -c "$T/small.rep"
+    run 1 "$T/scripted" --heap 600000 -c "$T/crowded.rep" --shrink "$T/small.rep"
+    run 1 "$T/scripted" --heap 600000 -c "$T/small.rep"
     says 'A gap was large enough'
     run 0 ./mdriver --heap 600000 -c "$T/small.rep"
 }
@@ -113,7 +113,7 @@ check "a shrunk trace that exhausts the heap passes with a sound allocator" shru
 high_water() {
     gives none 'a 0 984,f 0,a 1 8' RESET=1
     [ "$(field heap) $(field util)" = "1000 0.984" ] || fail "the heap is not its high-water mark"
-    run 0 env RESET=1 "$T/puppet" --json "$T/t.rep"
+    run 0 env RESET=1 "$T/scripted" --json "$T/t.rep"
     [ "$(field heap)" = 1000 ]
 }
 check "utilization uses the heap's high-water mark" high_water
@@ -142,7 +142,7 @@ awk 'BEGIN { for (i = 0; i < 2100; i++) print "a", i, 8 }' >"$T/many.rep"
 
 fastest_round() {
     rm -f "$T/tally"
-    run 0 env TALLY="$T/tally" BURN=20 QUICK_PROCESS="$1" "$T/puppet" --json "$T/many.rep" --kops-cap 1000000
+    run 0 env TALLY="$T/tally" BURN=20 QUICK_PROCESS="$1" "$T/scripted" --json "$T/many.rep" --kops-cap 1000000
     is_true "$(field secs) < 0.019 && $(field slowest_secs) >= 0.019"
 }
 for process in 2 3 4; do
@@ -151,7 +151,7 @@ done
 
 quick_rounds() {
     rm -f "$T/tally"
-    run 0 env TALLY="$T/tally" BURN=20 "$T/puppet" --quick "$T/many.rep" --kops-cap "$1"
+    run 0 env TALLY="$T/tally" BURN=20 "$T/scripted" --quick "$T/many.rep" --kops-cap "$1"
     [ "$(cat "$T/tally")" = "$2" ] || fail "the processes were $(cat "$T/tally")"
 }
 check "--quick times once when the speed is far over the cap" quick_rounds 1 xx
@@ -159,13 +159,13 @@ check "--quick times three times when noise could matter" quick_rounds 1000 xxxx
 
 noise_is_shown() {
     rm -f "$T/tally"
-    run 0 env TALLY="$T/tally" BURN=20 QUICK_PROCESS=3 "$T/puppet" "$T/many.rep" --kops-cap 300
+    run 0 env TALLY="$T/tally" BURN=20 QUICK_PROCESS=3 "$T/scripted" "$T/many.rep" --kops-cap 300
     says 'Timing noise moves the index: .* gave [0-9]+ to [0-9]+'
 }
 check "the spread is shown when it moves the index" noise_is_shown
 
 blocked_call() {
-    run 1 env BLOCK=1 "$T/puppet" --strict -s 0.2 --json -c "$T/one.rep"
+    run 1 env BLOCK=1 "$T/scripted" --strict -s 0.2 --json -c "$T/one.rep"
     says '"kind": "hang"'
 }
 check "a call that blocks for ever is caught" blocked_call
@@ -178,21 +178,21 @@ busy_machine() {
         rivals="$rivals $!"
     done
     trap 'kill $rivals' EXIT
-    run 0 env BURN=50 taskset -c "$core" "$T/puppet" -s 0.25 -c "$T/one.rep"
+    run 0 env BURN=50 taskset -c "$core" "$T/scripted" -s 0.25 -c "$T/one.rep"
 }
 check "time spent waiting for a processor does not count" busy_machine
 
 budget() {
-    run 0 env BURN=200 "$T/puppet" -g --budget 0.5 "$T/one.rep" "$T/one.rep" "$T/one.rep" "$T/one.rep"
+    run 0 env BURN=200 "$T/scripted" -g --budget 0.5 "$T/one.rep" "$T/one.rep" "$T/one.rep" "$T/one.rep"
     says '^correct:[12]$' '^perfidx:0$' "used up the run's budget of 0.5 s"
-    run 0 env BURN=300 "$T/puppet" -vg --budget 0.9 "$T/one.rep" "$T/one.rep"
+    run 0 env BURN=300 "$T/scripted" -vg --budget 0.9 "$T/one.rep" "$T/one.rep"
     says '^correct:2$' '^perfidx:[1-9]' 'timed with its checks'
 }
 check "a run keeps to its budget, and spends it on verdicts first" budget
 
 machine_fault() {
     (ulimit -v 500000) 2>/dev/null || give_up "this shell cannot limit memory"
-    run 2 sh -c 'ulimit -v 500000; exec "$0" -g --heap 1G "$1"' "$T/puppet" "$T/one.rep"
+    run 2 sh -c 'ulimit -v 500000; exec "$0" -g --heap 1G "$1"' "$T/scripted" "$T/one.rep"
     complains 'this machine'
     never_says perfidx
 }

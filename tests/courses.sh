@@ -1,10 +1,10 @@
 # A course's score, traces, build and rules, from its handout.
 . tests/lib/check.sh
 
-build puppet MM=tests/fixtures/puppet.c BITS=64
+build scripted MM=tests/fixtures/scripted.c BITS=64
 build new MM=tests/fixtures/edition2016.c
 
-# handout NAME=value...: a handout at $H with these constants. The puppet uses 75% on its one trace.
+# handout NAME=value...: a handout at $H with these constants. The scripted uses 75% on its one trace.
 H=$T/handout
 handout() {
     rm -rf "$H"
@@ -20,7 +20,7 @@ scores() {
     index=$1 options=$2
     shift 2
     handout "$@"
-    run 0 "$T/puppet" --json --handout "$H" $options
+    run 0 "$T/scripted" --json --handout "$H" $options
     [ "$(field perfidx)" = "$index" ] || fail "the index is not $index"
 }
 space='MIN_SPACE=.5 MAX_SPACE=(1.0) UTIL_WEIGHT=.6'
@@ -48,20 +48,20 @@ EOF
 says_its_method() {
     handout $space $ratios 'MAX_DENSE_HEAP=(100<<20)'
     printf '%s\n' 'OldChip:regular:1000' 'NewChip:regular:2000' 'NewChip:checkpoint:4000' >"$H/throughputs.txt"
-    run 0 "$T/puppet" --handout "$H"
+    run 0 "$T/scripted" --handout "$H"
     says 'harmonic mean speed from 1000 to 1800 Kops' 'Assumed a reference speed of 2,000' 'Left out: unlisted.rep$'
-    run 0 "$T/puppet" --handout "$H" -C --mean total
+    run 0 "$T/scripted" --handout "$H" -C --mean total
     says 'total speed from 2000 to 3600 Kops'
     never_says 'Assumed the .* mean'
     processor=$(sed -n 's/^model name[^:]*://p' /proc/cpuinfo 2>/dev/null | tr -d ' ' | head -n 1)
     echo "$processor:regular:100" >>"$H/throughputs.txt"
-    run 0 "$T/puppet" --handout "$H"
+    run 0 "$T/scripted" --handout "$H"
     [ -z "$processor" ] || says 'from 50 to 90 Kops'
     handout $space $ratios 'MAX_HEAP_SIZE=(1ull<<40)'
-    run 0 "$T/puppet" --handout "$H"
+    run 0 "$T/scripted" --handout "$H"
     says 'total speed'
     handout $space MAX_THROUGHPUT=5
-    run 0 "$T/puppet" --handout "$H"
+    run 0 "$T/scripted" --handout "$H"
     says 'geometric mean speed'
 }
 check "each family has its own mean and reference, and what is assumed is said" says_its_method
@@ -81,16 +81,16 @@ check "the three means" three_means
 
 heap_and_alignment() {
     handout 'MAX_HEAP=(7*9)'
-    run 1 "$T/puppet" --no-timing --handout "$H"
+    run 1 "$T/scripted" --no-timing --handout "$H"
     says 'ran out of heap'
     handout MAX_HEAP=72 'ALIGNMENT=(2*sizeof(double))'
-    run 1 env SKEW=8 "$T/puppet" --no-timing --handout "$H"
+    run 1 env SKEW=8 "$T/scripted" --no-timing --handout "$H"
     says 'not aligned to 16'
     handout ALIGNMENT=4
-    run 0 env SKEW=4 "$T/puppet" --no-timing --handout "$H"
+    run 0 env SKEW=4 "$T/scripted" --no-timing --handout "$H"
     handout
     echo '#define ALIGNMENT 16' >"$H/memlib.h"
-    run 1 env SKEW=8 "$T/puppet" --no-timing --handout "$H"
+    run 1 env SKEW=8 "$T/scripted" --no-timing --handout "$H"
 }
 check "the heap's limit and the alignment are the handout's" heap_and_alignment
 
@@ -135,7 +135,7 @@ huge_traces() {
     printf '0 1 1 2\na 0 100000000000000\n' >"$T/giant.rep"
     run 0 "$T/new" -vg "$T/large.rep" "$T/giant.rep" traces/tiny.rep
     says '^correct:2$' 'Skipped giant.rep because it needs 90.9 TiB' '^perfidx:[1-9]'
-    run 0 "$T/puppet" -g "$T/large.rep" traces/tiny.rep
+    run 0 "$T/scripted" -g "$T/large.rep" traces/tiny.rep
     says '^correct:1$' 'Skipped large.rep .* 2016 edition'
     run 1 env NARROW=1 "$T/new" -c "$T/large.rep"
     says 'mm_malloc\(9000000000\) .* outside the heap'
@@ -169,7 +169,7 @@ check "a file is built with the handout's flags, headers and other sources" buil
 
 students_other_source() {
     mkdir "$T/two"
-    { cat tests/fixtures/puppet.c; echo 'void *note(void); void *use(void) { return note(); }'; } >"$T/two/mm.c"
+    { cat tests/fixtures/scripted.c; echo 'void *note(void); void *use(void) { return note(); }'; } >"$T/two/mm.c"
     printf '%s\n' '#include <stdlib.h>' '/* not main, nor mm_init */ void *table[9];' \
         'void *note(void) { return table[0] = malloc(9); }' >"$T/two/util.c"
     echo 'void *note(void) { return 0; } int main(void) { return 0; }' >"$T/two/a-test.c"
@@ -182,10 +182,10 @@ handout_settings() {
     handout UTIL_WEIGHT=1
     kit=$PWD
     cd "$H"
-    make -s -C "$kit" MM="$kit/tests/fixtures/puppet.c" HANDOUT=. OUTPUT="$T/handed"
+    make -s -C "$kit" MM="$kit/tests/fixtures/scripted.c" HANDOUT=. OUTPUT="$T/handed"
     run 0 "$T/handed" -g
     says '^perfidx:75$'
-    run 2 "$kit/mdriver" "$kit/tests/fixtures/puppet.c" HANDOUT=.
+    run 2 "$kit/mdriver" "$kit/tests/fixtures/scripted.c" HANDOUT=.
     complains 'with --handout'
 }
 check "HANDOUT is found from the user's folder, and is never half honoured" handout_settings
@@ -194,7 +194,7 @@ own_config() {
     slow
     copy_kit edited
     printf '%s\n' '#define MAX_DENSE_HEAP 70' '#define MIN_SPACE .5' >>config.h
-    make -s MM="$OLDPWD/tests/fixtures/puppet.c" BITS=64
+    make -s MM="$OLDPWD/tests/fixtures/scripted.c" BITS=64
     echo 'a 0 48' >one.rep
     run 0 ./mdriver -g one.rep --util-weight 1
     says '^perfidx:50$'

@@ -82,10 +82,40 @@ names_stay_text() {
 check "file names stay text in JSON, HTML, scores and commands" names_stay_text
 
 refuses_usage() {
-    run 2 ./mdriver "$@"
-    [ -s "$T/err" ] && [ ! -s "$T/out" ]
+    run 2 ./mdriver $1
+    complains "$2"
+    [ ! -s "$T/out" ] || fail "it printed a result"
 }
-for usage in -x -f '--heap lots' '--heap 0' '-s soon' '--util-weight 2' '--json -g' '--debug here' \
-    '--html traces/tiny.rep' '--html no/such/folder.html' '--shrink mm.c'; do
-    check "refuses $usage" refuses_usage $usage
-done
+while IFS='|' read -r usage message; do
+    check "refuses $usage" refuses_usage "$usage" "$message"
+done <<'EOF'
+-x|option.*x
+-f|requires an argument.*f
+--heap lots|^--heap takes a number .*'lots'
+--heap 0|^--heap takes a number from 1 to
+-s soon|^-s takes a number .*'soon'
+--util-weight 2|^--util-weight takes a number from 0 to 1,
+--mean median|^--mean takes total, harmonic or geometric
+--json -g|^--json prints nothing but its object
+--debug here|^--debug takes a place
+--html traces/tiny.rep|^traces/tiny.rep: refusing to overwrite
+--html no/such/folder.html|^no/such/folder.html: cannot write: No such
+--shrink mm.c|^mm.c: refusing .* an input
+BITS=32|^BITS=32 is a setting for a build
+tests/fixtures/scripted.c BITS=33|BITS is one of: 32 64
+tests/fixtures/scripted.c EDITION=2020|EDITION is one of
+tests/fixtures/scripted.c FTI=best|^FTI: no such flag
+EOF
+
+version() {
+    run 0 ./mdriver --version
+    has CHANGELOG.md "^## $(sed -n 's/^mdriver //p' "$T/out")( |$)"
+}
+check "--version is the changelog's" version
+
+json_beside_text() {
+    run 0 ./mdriver -g --json="$T/result.json" traces/tiny.rep
+    says '^correct:1$'
+    has "$T/result.json" '"correct": 1,'
+}
+check "--json=FILE leaves stdout to the text" json_beside_text

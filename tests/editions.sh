@@ -44,7 +44,7 @@ awkward_path() {
     printf '#include "mm.h"\n#include "sub/deep.h"\n' >"$folder/private.h"
     echo 'static int mm_check(void) { return heap_size() < 100; }' >"$folder/sub/deep.h"
     { printf '\357\273\277#include "memlib.h"\r\ntypedef int bool;\r\nint heap_size() { int unused; return mem_heapsize(); }\r\n'
-      echo '#include "private.h"'; sed '/Like some students/,$d' tests/fixtures/planted.c; } >"$folder/mm.c"
+      echo '#include "private.h"'; sed '/^int mm_checkheap/,$d' tests/fixtures/planted.c; } >"$folder/mm.c"
     build awkward MM="$folder/mm.c"
     run 0 "$T/awkward" $tiny
     run 1 "$T/awkward" -D $tiny
@@ -94,14 +94,14 @@ variant_of() {
 }
 
 unused_constant() {
-    variant_of puppet 's/^static char .first;/& const long long unused = 0x800000000;/'
+    variant_of scripted 's/^static char .first;/& const long long unused = 0x800000000;/'
     run 0 "$T/edited" -c traces/tiny.rep
     says 'classic edition'
 }
 check "a constant does not change the edition" unused_constant
 
 no_realloc() {
-    variant_of puppet '/^void .mm_realloc/,$d' BITS=64
+    variant_of scripted '/^void .mm_realloc/,$d' BITS=64
     run 0 "$T/edited" -g $tiny
     says '^correct:1$' 'does not define mm_realloc'
 }
@@ -118,7 +118,7 @@ other_interface() {
     printf '%s\n' '#include "mm.h"' 'int mm_init(range_t **ranges) { return 0; }' 'void mm_exit(void) {}' >"$T/other.c"
     run 2 ./mdriver "$T/other.c"
     complains 'another interface'
-    [ "$(wc -l <"$T/err")" -eq 1 ]
+    [ "$(grep -vc '^Building ' "$T/err")" -eq 1 ]
 }
 check "another interface gets one sentence" other_interface
 
@@ -192,6 +192,36 @@ check "a flag on a file without flags" refuses_setting 'no policy flags' FIT=bes
 check "an unknown setting" refuses_setting 'would ignore FTI' FTI=best
 check "a setting that the target does not take" refuses_setting 'would ignore .*FIT' mmtrace FIT=next
 check "a missing file" refuses_setting 'no such file' MM=nowhere.c
+
+few_programs() {
+    needs strace
+    strace -o /dev/null true 2>/dev/null || give_up "strace cannot trace here"
+    [ "$(command -v "$CC")" = /usr/bin/cc ] || give_up "a compiler's wrapper is more programs"
+    echo 'int mm_init(void) { return 0 }' >"$T/typo.c"
+    for file in tests/fixtures/scripted.c tests/fixtures/edition2016.c "$T/typo.c"; do
+        strace -f -e trace=execve -o "$T/calls" ./mdriver "$file" -c traces/tiny.rep >/dev/null 2>&1 || :
+        is_true "$(grep -c '= 0$' "$T/calls") <= 36"
+    done
+}
+check "the way from a file to its verdict is short" few_programs
+
+slow_build() {
+    printf '#!/bin/sh\ncase "$*" in *-MMD*) sleep 1.3 ;; esac\nexec %s "$@"\n' "$CC" >"$T/slow-cc"
+    chmod +x "$T/slow-cc"
+    run 0 env CC="$T/slow-cc" ./mdriver tests/fixtures/scripted.c -c traces/tiny.rep
+    complains '^Building tests/fixtures/scripted.c$'
+}
+check "a slow build says what it is building" slow_build
+
+noexec_scratch() {
+    mkdir "$T/noexec"
+    unshare -rm mount -t tmpfs -o noexec none "$T/noexec" 2>/dev/null || give_up "no folder can be mounted here"
+    run 2 unshare -rm sh -c 'mount -t tmpfs -o noexec none "$0" && TMPDIR=$0 exec "$@"' "$T/noexec" \
+        ./mdriver tests/fixtures/scripted.c -g
+    complains 'noexec is mounted noexec.*TMPDIR'
+    never_says perfidx
+}
+check "a TMPDIR that is mounted noexec is named as the cause" noexec_scratch
 
 own_program() {
     printf '%s\n' '#include "memlib.h"' '#include "mm.h"' \

@@ -151,7 +151,7 @@ space_names_the_holes() {
     run 0 "$T/plain" --space -c "$T/pins.rep"
     says 'payload +56\.9%' 'tags and padding +1\.6%' 'holes +41\.5%' \
         '500 holes of 408 bytes, pinned between 80-byte blocks and left by freed 400-byte blocks' \
-        '409 requests for 480 bytes added 195 KiB, first on line 1501, .* stretch was 400 bytes$'
+        '409 requests for 480 bytes added 195 KiB, first on line 1501, .* range was 400 bytes$'
 }
 check "--space names pinned holes and the requests that grew the heap" space_names_the_holes
 
@@ -225,7 +225,7 @@ profile_finds_the_slow_line() {
     sed '200s/.*/a 199 777/' "$T/long.rep" >"$T/one-slow.rep"
     run 0 env HABIT=dawdles "$T/studied" --profile -g "$T/small.rep" "$T/one-slow.rep"
     says "$MOST .* mm_malloc, 304 calls" "$MOST .* one-slow.rep:200  a 199 777" "$MOST .* one-slow.rep:193-208" \
-        "$MOST +[0-9.]+%  dawdle" "$MOST .*studied.c:$(line_of 'the slow line') in dawdle < mm_malloc" \
+        "$MOST +[0-9.]+%  dawdle" "$MOST .*studied.c:$(line_of 'turn < 50000') in dawdle < mm_malloc" \
         '^ +for \(volatile int turn' '^correct:2$'
 }
 check "--profile finds the slow op, function and line" profile_finds_the_slow_line
@@ -235,7 +235,7 @@ profile_names_the_library() {
     awk 'BEGIN { print "a 0 100000"; for (i = 1; i < 40; i++) print "r 0", 100000 + i }' >"$T/copies.rep"
     run 0 "$T/studied" --profile -c "$T/copies.rep"
     says "$MOST .* mm_realloc, 39 calls" "$MOST .*mem(cpy|move), called from mm_realloc" \
-        "$MOST .*studied.c:$(line_of 'the copying line') in mm_realloc, calling .*mem(cpy|move)"
+        "$MOST .*studied.c:$(line_of 'memcpy(moved') in mm_realloc, calling .*mem(cpy|move)"
 }
 check "--profile puts memcpy's time under its caller" profile_names_the_library
 

@@ -26,9 +26,7 @@ has_no_cliff() {
     is_true "$(field util) >= $reference - 0.25"
 }
 build segregated LIST=segregated FIT=best || exit 1
-for trace in "$OFFICIAL"/inputs/cliffs/*.rep; do
-    [ ! -f "$trace" ] || check "the default is within 25 points of segregated best fit: ${trace##*/}" has_no_cliff "$trace"
-done
+for_each_cliff "the default is within 25 points of segregated best fit" has_no_cliff
 
 reproduces() {
     figure=$1 tolerance=$2

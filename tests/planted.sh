@@ -37,7 +37,7 @@ catches() {
 }
 
 placed() { if installed addr2line; then echo "$1"; else echo 'Install addr2line'; fi; }
-crash_line=$(grep -n 'the crashing line' tests/fixtures/planted.c | cut -d: -f1)
+crash_line=$(grep -n '^ *.nowhere = 1;' tests/fixtures/planted.c | cut -d: -f1)
 
 while IFS='|' read -r verdict bug trace kind line pattern second_pattern; do
     check "catches $bug in $trace" catches "$verdict" "$bug" "$trace" "$kind" "$line" "$pattern" ${second_pattern:+"$second_pattern"}
@@ -85,6 +85,17 @@ passes() {
 for quirk in none chatty calls-mem-init; do
     check "does not fail a correct allocator: $quirk" passes $quirk
 done
+
+# As on macOS, where a handler stays in place for a trap, and the plain clock ticks in microseconds.
+as_on_macos() {
+    [ "$(uname -sm)" = 'Linux x86_64' ] || give_up "it needs LD_PRELOAD"
+    $CC -D_GNU_SOURCE -shared -fPIC tests/fixtures/darwin_shim.c -o "$T/shim.so" -ldl
+    run 1 env LD_PRELOAD="$T/shim.so" BUG=trap "$T/planted" --json -s 0.4 -f "$T/steps.rep"
+    [ "$(field kind)" = '"crash"' ] || fail "a trap is not a crash"
+    run 0 env LD_PRELOAD="$T/shim.so" ./mdriver --json -f "$T/left-live.rep"
+    is_true "$(field secs) > 2e-9"
+}
+check "a trap is a crash, and a coarse clock makes no trace look faster" as_on_macos
 
 unchecked_sbrk() {
     run 1 env BUG=unchecked-sbrk "$T/planted" --heap 1K -f "$T/steps.rep"
@@ -137,7 +148,7 @@ gdb_stops() {
 if installed gdb; then
     check "the gdb command stops at the failing call" gdb_stops scribble 'mm_malloc \(size=(size@entry=)?100\)'
     check "the gdb command stops in a timed run" gdb_stops timed-null 'mm_malloc \(size=(size@entry=)?24\)'
-    check "the gdb command stops in mm_init" gdb_stops init-fails 'breakpoint 2, .*(mm_init|subject_init)'
+    check "the gdb command stops in mm_init" gdb_stops init-fails 'breakpoint 2, .*(mm_init|allocator_init)'
 else
     skip "the gdb commands: gdb is not installed"
 fi

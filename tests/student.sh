@@ -3,7 +3,7 @@
 
 kit=$PWD
 mkdir -p "$T/my lab/traces"
-cp tests/fixtures/puppet.c "$T/my lab/mm.c"
+cp tests/fixtures/scripted.c "$T/my lab/mm.c"
 echo 'a 0 48' >"$T/my lab/traces/only.rep"
 printf '%s\n' '#define DEFAULT_TRACEFILES "only.rep"' '#define TRACEDIR "/afs/course/traces/"' \
     '#define UTIL_WEIGHT 1' '#define AVG_LIBC_THRUPUT 1' >"$T/my lab/config.h"
@@ -32,7 +32,7 @@ never_ours() {
 check "the kit's score never passes for a student's" never_ours
 
 edited_since() {
-    cp tests/fixtures/puppet.c "$T/edited.c"
+    cp tests/fixtures/scripted.c "$T/edited.c"
     build old MM="$T/edited.c"
     run 0 "$T/old" -c traces/tiny.rep
     never_says OLD
@@ -55,9 +55,9 @@ unbuilt() {
     run 0 ./mdriver "$T/broken.c" -A --gradescope "$T/results.json"
     says '^\{"scores": \{"Autograded Score": 0\}, "scoreboard": \[0, 0.0, 0\]\}$'
     has "$T/results.json" '"score": 0' 'does not build.*oops'
-    run 2 ./mdriver tests/fixtures/puppet.c -A CC=no-such-compiler
+    run 2 ./mdriver tests/fixtures/scripted.c -A CC=no-such-compiler
     never_says Score
-    run 2 sh -c 'ulimit -f 100; exec ./mdriver tests/fixtures/puppet.c -A'
+    run 2 sh -c 'ulimit -f 100; exec ./mdriver tests/fixtures/scripted.c -A'
     never_says Score
 }
 check "a file that does not build gets its errors and a zero, unless the machine is to blame" unbuilt
@@ -94,6 +94,9 @@ starter() {
     make -s handin FIT=best
     echo '/* my team */' >>build/handin/mm.c
     run 2 make -s handin
+    complains FORCE=1
+    make -s handin FORCE=1
+    lacks build/handin/mm.c 'my team'
     mkdir build/2027-01
     make -s clean
     ls -d build/2027-01 build/handin/mm.c
@@ -108,12 +111,13 @@ check "make starter has no solution and works without one, and make keeps a user
 
 layers() {
     below=
-    for layer in support trace subject replay run diagnose space report compare; do
+    for layer in support trace allocator replay run diagnose space report compare; do
         below="$below|$layer"
         ! grep -n '#include "\(driver\|tools\|tuned\|\.\.\)/' driver/$layer/*.[ch] | grep -Ev "\"driver/(${below#|})/" ||
             fail "driver/$layer includes a later layer"
     done
     [ "$(ls driver | wc -l)" -eq 9 ] || fail "a layer is not in the list"
-    ! grep -l subject_mm driver/*/*.c | grep -v adapter.c || fail "only main may name the allocator"
+    ! grep '#include "' driver/*/*.h | grep -v -e '"driver/' -e 'allocator.h:#include "adapter.h"' ||
+        fail "a layer has more than one header"
 }
 check "no include points to a later layer" layers

@@ -31,6 +31,4 @@ for habit in 'shrink --size 20' 'shrink --size 400' 'shrink --size 3000 --blocks
     check "no cliff on $habit" keeps_up_with $habit
 done
 
-for trace in "$OFFICIAL"/inputs/cliffs/*.rep; do
-    [ ! -f "$trace" ] || check "no cliff on ${trace##*/}" keeps_up "$trace"
-done
+for_each_cliff "no cliff" keeps_up

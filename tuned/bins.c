@@ -50,7 +50,7 @@ static uint64_t bit(size_t index)
 /* ---- Searching the bins ---- */
 
 /* The first hole of the first bin from this one up that has any. */
-HOT char *first_hole_from(size_t bin)
+INLINE char *first_hole_from(size_t bin)
 {
     while (bin < bin_count) {
         const uint64_t hints = *bitmap_word(bin) >> bin % 64;
@@ -88,7 +88,7 @@ static char *smaller_hole(char *hole, char *other)
 }
 
 /* The first hole in the request's own bin is too small. */
-APART char *search_further(size_t size, char *fallback)
+NOINLINE char *search_further(size_t size, char *fallback)
 {
     char *const larger = first_hole_from(bin_for(size) + 1);
     char *const other = larger ? smaller_hole(larger, fallback) : fallback;
@@ -97,7 +97,7 @@ APART char *search_further(size_t size, char *fallback)
 }
 
 /* Returns `fallback`, which fits or is NULL, unless the bins have a better fit. */
-HOT char *search_bins_for(size_t size, char *fallback)
+INLINE char *search_bins_for(size_t size, char *fallback)
 {
     if (size > largest_binned)
         return fallback;
@@ -117,7 +117,7 @@ static char *search_everywhere(size_t size)
 /* ---- Filling the bins ---- */
 
 /* Bins the inbox's holes from this one on. Returns how many have no bin. */
-HOT size_t sort_inbox(char *from)
+INLINE size_t sort_inbox(char *from)
 {
     size_t left = 0;
     const char *const end = inbox();
@@ -168,7 +168,7 @@ static void widen_bins(void)
 
 /* ---- The search ---- */
 
-APART char *search_with_leftovers(size_t size, size_t leftovers)
+NOINLINE char *search_with_leftovers(size_t size, size_t leftovers)
 {
     if (leftovers > CROWD || bin_count > 0 || heap_size() > LARGE_HEAP)
         widen_bins();
@@ -179,7 +179,7 @@ APART char *search_with_leftovers(size_t size, size_t leftovers)
  * Returns a hole of at least `size` bytes, or NULL. It may miss one in the request's own bin. The
  * newest hole is left unsorted, since it is often what remains of the last one used.
  */
-HOT char *find_hole(size_t size)
+INLINE char *find_hole(size_t size)
 {
     searches += MM_COUNT_SEARCHES;
     char *const newest = next_node(inbox());
@@ -192,7 +192,7 @@ HOT char *find_hole(size_t size)
 }
 
 /* The same, as one shared copy for the rare paths. */
-APART char *find_hole_apart(size_t size)
+NOINLINE char *find_hole_apart(size_t size)
 {
     return find_hole(size);
 }

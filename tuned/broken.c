@@ -61,7 +61,7 @@ static void forget_if_scattered(struct slab *slab)
     char *const tail = first_slot(slab) + count * size;
     if (touching && !(touching == bit(count - 1) && header_of(tail - size) & DEAD_LEADER))
         return;
-    remap(slab, STRAYS, 0);
+    remap(slab, UNSORTED, 0);
     core_free(touching ? tail - size : tail);
 }
 
@@ -71,7 +71,7 @@ static void break_slab(struct slab *slab, size_t size_class)
     char *spares = spare_stack(slab);
     spare_bytes -= (uint32_t)((count - slab->lent) * size);
     list_remove(slab->node);
-    remap(slab, size_class, STRAYS);
+    remap(slab, size_class, UNSORTED);
     slab->slot_size = (uint16_t)size;
     set_uncut_slots(slab, bit(count) | (bit(count) - 1));
     while (spares)
@@ -79,12 +79,13 @@ static void break_slab(struct slab *slab, size_t size_class)
     forget_if_scattered(slab);
 }
 
-/* A stray is a slot of a broken slab, or a block that has since been made in one of its gaps. */
-static bool is_uncut_slot(const char *stray)
+/* An unsorted free is a slot of a broken slab, or a block that has since been made in one of its
+ * gaps. */
+static bool is_uncut_slot(const char *unsorted)
 {
-    struct slab *const slab = slab_of(stray);
-    const size_t index = index_of(slab, stray);
-    return stray == first_slot(slab) + index * slab->slot_size && uncut_slots(slab) & bit(index);
+    struct slab *const slab = slab_of(unsorted);
+    const size_t index = index_of(slab, unsorted);
+    return unsorted == first_slot(slab) + index * slab->slot_size && uncut_slots(slab) & bit(index);
 }
 
 static void release_uncut_slot(char *slot)
@@ -95,20 +96,20 @@ static void release_uncut_slot(char *slot)
 }
 
 /* The class that an object would have if no slab were broken. */
-HOT size_t true_class_of(const char *object)
+INLINE size_t true_class_of(const char *object)
 {
     const size_t size_class = class_of(object);
-    if (size_class != STRAYS)
+    if (size_class != UNSORTED)
         return size_class;
     return is_uncut_slot(object) ? slot_class(slab_of(object)->slot_size)
                                  : block_class(size_of(object));
 }
 
-/* mm_free has no time to tell strays apart, so they reach their own stacks later. */
-APART void sort_strays(void)
+/* mm_free has no time to tell such frees apart, so they reach their own stacks later. */
+NOINLINE void sort_unsorted_frees(void)
 {
-    while (stacks[STRAYS]) {
-        char *const stray = take(STRAYS);
-        put(stray, true_class_of(stray));
+    while (stacks[UNSORTED]) {
+        char *const unsorted = take(UNSORTED);
+        put(unsorted, true_class_of(unsorted));
     }
 }

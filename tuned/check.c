@@ -94,8 +94,8 @@ static bool check_page(size_t page, struct slab_census *census)
                "the page map marks a page that is in no slab", at))
         return false;
     return back > 0 ||
-           (size_class == STRAYS ? check_broken_slab(slab)
-                                 : check_whole_slab(slab, class_size(size_class), census));
+           (size_class == UNSORTED ? check_broken_slab(slab)
+                                   : check_whole_slab(slab, class_size(size_class), census));
 }
 
 static bool check_slab_ring(size_t size_class, struct slab_census *census)
@@ -132,11 +132,11 @@ static bool check_slabs(void)
 static bool belongs_on_stack(char *object, size_t size_class)
 {
     const size_t page_class = entry_at(object) / STEP;
-    if (page_class > STRAYS)
+    if (page_class > UNSORTED)
         return page_class == size_class &&
                is_slot_of(slab_of(object), class_size(size_class), object);
-    if (page_class == STRAYS && is_uncut_slot(object))
-        return size_class == STRAYS || size_class == slot_class(slab_of(object)->slot_size);
+    if (page_class == UNSORTED && is_uncut_slot(object))
+        return size_class == UNSORTED || size_class == slot_class(slab_of(object)->slot_size);
     if (size_class == 0 || is_slot_class(size_class))
         return is_used(object) && size_of(object) > class_size(size_class);
     return is_used(object) && size_of(object) == class_size(size_class);
@@ -156,7 +156,7 @@ static bool check_stack(char *rest, size_t size_class, size_t *steps)
 static bool check_stacks(void)
 {
     size_t steps = 0;
-    for (size_t size_class = STRAYS; size_class < class_count; size_class++)
+    for (size_t size_class = UNSORTED; size_class < class_count; size_class++)
         if (!check_stack(stacks[size_class], size_class, &steps))
             return false;
     return check_stack(deferred, 0, &steps) &&

@@ -10,7 +10,7 @@
  */
 enum {
     STEP = ALIGNMENT / 2,
-    STRAYS = 1, /* the class of whatever lies in a broken slab's pages: slots of no size */
+    UNSORTED = 1, /* the class of whatever lies in a broken slab's pages: slots of no size */
     PAGE = 8192 / ALIGNMENT,
     SMALLEST_SLOT = MIN_BLOCK - ALIGNMENT > 16 ? MIN_BLOCK - ALIGNMENT : 16,
     LARGEST_SLOT = 128,
@@ -94,7 +94,7 @@ static char *pop(char **top)
     return object;
 }
 
-HOT void put(char *object, size_t size_class)
+INLINE void put(char *object, size_t size_class)
 {
     if (size_class < class_count) {
         pushed += size_class;
@@ -104,7 +104,7 @@ HOT void put(char *object, size_t size_class)
     }
 }
 
-HOT char *take(size_t size_class)
+INLINE char *take(size_t size_class)
 {
     popped += size_class;
     return pop(&stacks[size_class]);
@@ -121,7 +121,7 @@ static size_t entry_at(const char *at)
 }
 
 /* Slots and blocks come in no order that a processor can predict, so this chooses by a mask. */
-HOT size_t class_of(const char *object)
+INLINE size_t class_of(const char *object)
 {
     const size_t entry = entry_at(object), if_block = -(size_t)(entry == 0);
     return (entry | (header_of(object) & if_block)) / STEP;

@@ -21,7 +21,7 @@ int mm_init(void)
     return core_init();
 }
 
-APART char *allocate_uncached(size_t request)
+NOINLINE char *allocate_uncached(size_t request)
 {
     if (request == 0 || request > HEAP_REACH)
         return NULL;

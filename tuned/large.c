@@ -13,7 +13,7 @@ static size_t last_dominant;
  * does not fit in the lower one's place, and takes a third. So it leaves room below for two steps,
  * and for a batch of the small objects that come between them.
  */
-APART char *allocate_dominant(char *hole, size_t size)
+NOINLINE char *allocate_dominant(char *hole, size_t size)
 {
     const size_t step = size - last_dominant;
     const bool is_growing = size > last_dominant && step < size / STEP_SHARE;
@@ -24,7 +24,7 @@ APART char *allocate_dominant(char *hole, size_t size)
 }
 
 /* Keeping kinds apart pays while a program builds something up, and otherwise spoils best fit. */
-HOT char *allocate_large(char *hole, size_t size)
+INLINE char *allocate_large(char *hole, size_t size)
 {
     if (size > SMALL_HEAP && size > heap_size() / DOMINANT_SHARE)
         return allocate_dominant(hole, size);

@@ -3,6 +3,6 @@
 ALLOCATOR := $(if $(filter tuned,$(POLICY)),tuned/tuned.c,mm.c)
 
 .PHONY: handin
-TAKES_handin := CC $(POLICY_FLAGS) ALIGNMENT EDITION
-handin:
-	@sh scripts/handin.sh build/handin/mm.c $(ALLOCATOR) $(CHOSEN_POLICY)
+TAKES_handin := CC $(POLICY_FLAGS) ALIGNMENT EDITION FORCE
+handin: $(OUTPUTS)
+	@sh scripts/handin.sh $(OUTPUTS) build/handin/mm.c $(ALLOCATOR) $(CHOSEN_POLICY)

@@ -5,7 +5,7 @@
  */
 
 /* A block that has grown may grow again, so it gets headroom. */
-APART void *move_object(char *object, size_t request)
+NOINLINE void *move_object(char *object, size_t request)
 {
     const size_t usable = mm_usable_size(object);
     if (request <= usable && usable - request < ALIGNMENT + request / HEADROOM_SHARE)
@@ -25,7 +25,7 @@ APART void *move_object(char *object, size_t request)
 }
 
 /* A lone small block waiting elsewhere is no use to the top block, and will soon be asked for. */
-HOT bool deferred_may_help(const char *top_block, size_t size)
+INLINE bool deferred_may_help(const char *top_block, size_t size)
 {
     return deferred && (next_object(deferred) || size_of(deferred) > size / SLIDE_SHARE ||
                         deferred + size_of(deferred) == top_block);
@@ -33,14 +33,14 @@ HOT bool deferred_may_help(const char *top_block, size_t size)
 
 /* A block that shrinks by half moves if there is a hole, and leaves its place whole for the next.
  */
-APART char *shrink(char *block, size_t size)
+NOINLINE char *shrink(char *block, size_t size)
 {
     release_deferred();
     return size <= size_of(block) / 2 && find_hole_apart(size) ? NULL : resize(block, size);
 }
 
 /* Before a block grows, what was held back may free its neighbours, or make a hole for it. */
-HOT char *reclaim_and_resize(char *block, size_t size)
+INLINE char *reclaim_and_resize(char *block, size_t size)
 {
     const size_t old_size = size_of(block);
     if (size <= old_size)

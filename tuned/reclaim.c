@@ -16,7 +16,7 @@ enum {
 
 static uint8_t streak; /* requests without a class since such a block was last released */
 
-HOT void release_deferred(void)
+INLINE void release_deferred(void)
 {
     for (; deferred; streak = 0)
         coalesce(pop(&deferred));
@@ -29,9 +29,9 @@ static void flush(size_t size_class)
     for (char *rest = stacks[size_class]; rest; count++) {
         char *const object = pop(&rest);
         const size_t page_class = is_slot_class(size_class) ? entry_at(object) / STEP : 0;
-        if (page_class > STRAYS)
+        if (page_class > UNSORTED)
             return_slot(object, page_class);
-        else if (page_class == STRAYS && is_uncut_slot(object))
+        else if (page_class == UNSORTED && is_uncut_slot(object))
             release_uncut_slot(object);
         else
             coalesce(object);
@@ -50,7 +50,7 @@ static bool has_surplus(size_t size_class)
     return rest != NULL;
 }
 
-APART void review_stacks(bool flushes_all)
+NOINLINE void review_stacks(bool flushes_all)
 {
     for (size_t size_class = block_class(ALIGNMENT); size_class < class_count; size_class++) {
         if (!stacks[size_class])
@@ -63,7 +63,7 @@ APART void review_stacks(bool flushes_all)
 }
 
 /* Breaks the emptiest slabs first, until spare slots take no more than `allowed` bytes. */
-APART void break_slabs(size_t allowed)
+NOINLINE void break_slabs(size_t allowed)
 {
     for (size_t eighths_lent = 1; spare_bytes > allowed; eighths_lent *= 2) {
         for (size_t size = SMALLEST_SLOT; size <= LARGEST_SLOT; size += ALIGNMENT) {
@@ -99,18 +99,18 @@ static bool is_huge(size_t size)
 }
 
 /* Whether taking `size` bytes from the top would grow the heap while too much is held back. */
-HOT bool should_reclaim(size_t size)
+INLINE bool should_reclaim(size_t size)
 {
     return class_count > 0 && size > room_at_top() &&
-           (cached_bytes() > cached_allowance() || stacks[STRAYS] || has_too_many_spares() ||
+           (cached_bytes() > cached_allowance() || stacks[UNSORTED] || has_too_many_spares() ||
             size > heap_size() / LARGE_SHARE);
 }
 
 /* The last resort: it holds nothing back, and passes over no hole. */
-APART char *find_last_room(size_t size)
+NOINLINE char *find_last_room(size_t size)
 {
     if (class_count > 0)
-        sort_strays();
+        sort_unsorted_frees();
     release_deferred();
     review_stacks(true);
     break_slabs(0);
@@ -123,11 +123,11 @@ APART char *find_last_room(size_t size)
 }
 
 /* Takes ever stronger steps, until there is a hole or little is held back. */
-APART char *reclaim(size_t size)
+NOINLINE char *reclaim(size_t size)
 {
-    sort_strays();
+    sort_unsorted_frees();
     release_deferred();
-    if (!should_reclaim(size)) /* It was only the strays. */
+    if (!should_reclaim(size)) /* It was only the unsorted frees. */
         return find_hole_apart(size);
     review_stacks(size > heap_size() / LARGE_SHARE);
     if (cached_bytes() > cached_allowance() / 4 * 3 || has_too_many_spares())
@@ -144,14 +144,14 @@ APART char *reclaim(size_t size)
 }
 
 /* Returns a hole for `size` bytes, or NULL if they should come from the top of the heap. */
-HOT char *find_room(size_t size)
+INLINE char *find_room(size_t size)
 {
     release_deferred();
     char *const hole = find_hole(size);
     return !hole && should_reclaim(size) ? reclaim(size) : hole;
 }
 
-APART char *find_room_apart(size_t size)
+NOINLINE char *find_room_apart(size_t size)
 {
     return find_room(size);
 }

@@ -24,7 +24,7 @@ static size_t batch_bytes(size_t size_class)
 }
 
 /* Takes one of the `count` objects that have just been put on a class's stack. */
-HOT char *take_supplied(size_t size_class, size_t count)
+INLINE char *take_supplied(size_t size_class, size_t count)
 {
     uint16_t *const demand = demand_for(size_class);
     *demand = (uint16_t)min(*demand + count, MOST_DEMAND);
@@ -32,14 +32,14 @@ HOT char *take_supplied(size_t size_class, size_t count)
     return take(size_class);
 }
 
-/* Whether small objects here would pin a stretch that a large block may need. */
+/* Whether small objects here would pin a range that a large block may need. */
 static bool is_wide_open(const char *hole)
 {
     return (hole ? free_size(hole) : room_at_top()) > heap_size() / LARGE_SHARE;
 }
 
-/* Before a wide stretch is cut into, idle objects get the chance to make other room. */
-HOT char *find_room_for_small(size_t size)
+/* Before a wide range is cut into, idle objects get the chance to make other room. */
+INLINE char *find_room_for_small(size_t size)
 {
     char *const hole = find_room(size);
     if (cached_bytes() <= 2 * cached_allowance() || !is_wide_open(hole))
@@ -51,7 +51,7 @@ HOT char *find_room_for_small(size_t size)
 /* ---- Blocks ---- */
 
 /* Stacks this hole, and up to `extra` bytes of others in its bin that are just as exact a fit. */
-HOT size_t gather(char **top, char *hole, size_t extra)
+INLINE size_t gather(char **top, char *hole, size_t extra)
 {
     const size_t size = free_size(hole);
     const char *const sentinel = bin_at(bin_for(size));
@@ -64,7 +64,7 @@ HOT size_t gather(char **top, char *hole, size_t extra)
 }
 
 /* Cuts a used block into `count` and stacks them, lowest on top. That one keeps any odd bytes. */
-HOT void divide(char **top, char *first, size_t size, size_t count)
+INLINE void divide(char **top, char *first, size_t size, size_t count)
 {
     char *block = first + size_of(first), *rest = NULL;
     while (--count > 0) {
@@ -81,7 +81,7 @@ HOT void divide(char **top, char *first, size_t size, size_t count)
  * A batch comes from the best hole for one block, so small holes fill first. It grows the heap
  * only if one block would.
  */
-HOT char *refill_with_blocks(char *hole, size_t size_class, size_t size)
+INLINE char *refill_with_blocks(char *hole, size_t size_class, size_t size)
 {
     const size_t extra = batch_bytes(size_class);
     if (hole && free_size(hole) == size && bin_for(size) < bin_count)
@@ -117,7 +117,7 @@ static bool add_slab(char *hole, size_t size_class, size_t least)
     return start && open_slab(start, size_class);
 }
 
-/* Before a slab grows the heap or cuts into a wide stretch, smaller holes are filled with blocks.
+/* Before a slab grows the heap or cuts into a wide range, smaller holes are filled with blocks.
  */
 static char *refill_with_slots(size_t size_class, size_t block_size)
 {
@@ -143,13 +143,13 @@ static void consider_slots(size_t request, size_t block_size)
         routes[(request - 1) / 4] = (uint8_t)slot_class(size);
 }
 
-APART char *refill(size_t request)
+NOINLINE char *refill(size_t request)
 {
     const size_t size = block_size_for(request);
     consider_slots(request, size);
     const size_t size_class = route_of(request);
-    if (stacks[STRAYS])
-        sort_strays();
+    if (stacks[UNSORTED])
+        sort_unsorted_frees();
     if (stacks[size_class])
         return take(size_class);
     char *const object = is_slot_class(size_class)

@@ -129,7 +129,7 @@ static size_t lend_slots(size_t size_class)
 }
 
 /* A slab whose last slot comes back is freed. */
-HOT void return_slot(char *slot, size_t size_class)
+INLINE void return_slot(char *slot, size_t size_class)
 {
     const size_t size = class_size(size_class);
     struct slab *const slab = slab_of(slot);

@@ -18,7 +18,7 @@ static bool is_young(void)
     return block == heap_end;
 }
 
-HOT bool deserves_class(size_t request)
+INLINE bool deserves_class(size_t request)
 {
     return request <= LARGEST_CACHED - OVERHEAD && request <= heap_size() / TABLE_SHARE &&
            (class_count > 0 || (heap_size() >= SMALL_HEAP && !is_young()));
@@ -35,7 +35,7 @@ static void move_ring(char *old_sentinel, char *sentinel)
     }
 }
 
-APART void widen_classes(size_t request)
+NOINLINE void widen_classes(size_t request)
 {
     size_t largest = 64;
     while (largest < request)

@@ -1,94 +1,79 @@
-#include "difference.h"
+/* How a candidate differs from the first, and whether its speed differs by more than noise. */
+#include "compare.h"
 
-#include <math.h>
-#include <stdlib.h>
+/* Where the linker happens to put the same code moves its time by about this much. */
+static const double LAYOUT_NOISE = 0.03;
 
-#include "driver/support/kit.h"
+void difference_add_timing(struct timings *timings, double secs)
+{
+    size_t place = timings->count++;
+    for (; place > 0 && timings->secs[place - 1] > secs; place--)
+        timings->secs[place] = timings->secs[place - 1];
+    timings->secs[place] = secs;
+}
 
-struct side {
+double difference_usual_secs(const struct timings *timings)
+{
+    enum { TRUSTED = 10 };
+    return timings->secs[KIT_MIN(timings->count, TRUSTED) - 1];
+}
+
+/*
+ * A change is real if the winner's usual round beats the loser's best, with a margin. Between
+ * equals, chance gives the ten fastest of thirty rounds to one side once in 5,000 times. Fewer
+ * rounds prove less, so the margin grows: with a single round, it is nearly a factor of three.
+ */
+struct change difference_judge(struct speed before, struct speed after)
+{
+    if (before.rounds == 0 || after.rounds == 0)
+        return (struct change){NAN, NAN, false};
+    const struct speed winner = after.best > before.best ? after : before;
+    const double rounds = (double)KIT_MIN(before.rounds, after.rounds);
+    const double margin = 1 + LAYOUT_NOISE + 2 / rounds - 2.0 / MOST_ROUNDS;
+    const double ratio = after.best / before.best, noise = margin * winner.best / winner.usual;
+    return (struct change){ratio, noise, ratio > noise || ratio < 1 / noise};
+}
+
+struct figures {
     double util, libc_kops;
     struct speed speed;
 };
 
-static const struct side no_side = {NAN, NAN, {NAN, NAN, 0}};
-
-static struct side side_on_trace(const struct entrant *entrant, size_t index)
+/* A trace on its own is scored whatever its weight. */
+static struct figures figures_on(const struct candidate *candidate, size_t index)
 {
-    const struct result *const result = &entrant->results[index];
-    const double ops = (double)result->trace->count;
-    if (!result_is_valid(result))
-        return no_side;
-    return (struct side){score_util(result),
-                         score_kops(ops, result->libc_secs),
-                         {score_kops(ops, result->secs), score_kops(ops, result->slowest_secs),
-                          entrant->records[index].timings.count}};
-}
-
-/* The course's mean of the speeds, with each trace's time taken from `secs_of`. */
-static double mean_kops(const struct contest *contest, const struct entrant *entrant,
-                        double (*secs_of)(const struct result *))
-{
-    const size_t count = contest->suite.count;
-    struct result *const results = kit_alloc(count, sizeof *results);
-    for (size_t i = 0; i < count; i++) {
-        results[i] = entrant->results[i];
-        results[i].secs = secs_of(&results[i]);
+    struct run run = candidate->run;
+    const struct timings *timings = candidate->timings;
+    if (index < run.suite.count) {
+        run = run_of_one(&run, index);
+        timings += index;
     }
-    const struct score score = score_results(results, count, &contest->options->course);
-    free(results);
-    return score.kops[MEAN_DEFAULT];
+    const struct score score = score_run(&run);
+    if (score.failed > 0 || score.valid == 0)
+        return (struct figures){NAN, NAN, {NAN, NAN, 0}};
+    size_t rounds = MOST_ROUNDS;
+    for (size_t i = 0; i < run.suite.count; i++)
+        if (score_counts(&run, i, WEIGHT_SPEED))
+            rounds = KIT_MIN(rounds, timings[i].count);
+    return (struct figures){
+        score.util, score.libc_kops, {score.kops[MEAN_DEFAULT], score.slowest_kops, rounds}};
 }
 
-static double usual_secs(const struct result *result)
+struct difference difference_on(const struct comparison *comparison,
+                                const struct candidate *candidate, size_t index)
 {
-    return result->slowest_secs;
-}
-
-static double libc_secs(const struct result *result)
-{
-    return result->libc_secs;
-}
-
-static struct side side_on_all(const struct contest *contest, const struct entrant *entrant)
-{
-    const size_t count = contest->suite.count;
-    const struct score score = contest_score(contest, entrant);
-    if (score.failed > 0)
-        return no_side;
-    size_t rounds = contest->rounds;
-    for (size_t i = 0; i < count; i++)
-        if (score_counts(entrant->results, count, &entrant->results[i], WEIGHT_SPEED) &&
-            entrant->records[i].timings.count < rounds)
-            rounds = entrant->records[i].timings.count;
-    return (struct side){
-        score.util,
-        mean_kops(contest, entrant, libc_secs),
-        {score.kops[MEAN_DEFAULT], mean_kops(contest, entrant, usual_secs), rounds}};
-}
-
-static struct side side_on(const struct contest *contest, const struct entrant *entrant,
-                           size_t index)
-{
-    return index < contest->suite.count ? side_on_trace(entrant, index)
-                                        : side_on_all(contest, entrant);
-}
-
-struct difference difference_on(const struct contest *contest, const struct entrant *entrant,
-                                size_t index)
-{
-    const struct side before = side_on(contest, &contest->entrants[0], index);
-    const struct side after = side_on(contest, entrant, index);
-    struct change change = {NAN, NAN, false};
-    if (before.speed.rounds > 0 && after.speed.rounds > 0)
-        change = noise_judge(before.speed, after.speed);
-    return (struct difference){before.util, after.util, before.speed,
-                               after.speed, change,     fmax(before.libc_kops, after.libc_kops)};
-}
-
-const char *difference_verdict(const struct difference *difference)
-{
-    const struct change change = difference->change;
-    if (isnan(change.ratio))
-        return "";
-    return !change.is_real ? "within noise" : change.ratio > 1 ? "faster" : "slower";
+    const struct figures before = figures_on(&comparison->candidates[0], index);
+    const struct figures after = figures_on(candidate, index);
+    const struct change change = difference_judge(before.speed, after.speed);
+    const char *const verdict = isnan(change.ratio) ? ""
+                                : !change.is_real   ? "within noise"
+                                : change.ratio > 1  ? "faster"
+                                                    : "slower";
+    return (struct difference){before.util,
+                               after.util,
+                               before.speed,
+                               after.speed,
+                               change,
+                               verdict,
+                               fmax(before.libc_kops, after.libc_kops)};
 }

@@ -1,13 +1,5 @@
-#include "advice.h"
-
-#include <stdlib.h>
-
-#include "driver/replay/replay.h"
-#include "driver/support/kit.h"
-#include "driver/support/system.h"
-#include "driver/support/text.h"
-#include "shrink.h"
-#include "word_size.h"
+/* What to do about a failure: its likely cause, and commands to paste. */
+#include "diagnose.h"
 
 static void put_cause(FILE *out, const struct failure *failure)
 {
@@ -33,87 +25,63 @@ static void put_cause(FILE *out, const struct failure *failure)
               out);
 }
 
+static void put_heap_address(FILE *out, const struct allocator *allocator,
+                             const struct failure *failure)
+{
+    if (allocator->mm->edition == MDRIVER_2013 && sizeof(void *) > 4 && failure->heap.start &&
+        failure->heap.start != REPLAY_HEAP_ADDRESS)
+        fprintf(out, "Some files rely on a heap at 0x800000000, which %s does not allow.\n",
+                strstr(KIT_MACHINE, "-fsanitize") ? "SANITIZE=1" : "this system");
+}
+
+static bool needs_no_advice(const struct failure *failure)
+{
+    return failure->kind == FAIL_OVER_BUDGET || failure->kind == FAIL_NO_REALLOC;
+}
+
+char *advice_hint(const struct options *options, const struct result *result,
+                  const struct failure *failure)
+{
+    const struct word_size word_size = failure == &result->failure && !needs_no_advice(failure)
+                                           ? word_size_try(options, result)
+                                           : (struct word_size){.advice = ""};
+    FILE *const out = text_open();
+    locate_print(out, &failure->ending.frames, options->allocator);
+    fputs(explain_failure(options, result, failure).facts, out);
+    if (!word_size.is_the_cause)
+        put_cause(out, failure);
+    fputs(word_size.advice, out);
+    put_heap_address(out, options->allocator, failure);
+    return text_close(out);
+}
+
 /* ---- Commands ---- */
 
-void advice_add_terms(struct command *command, const struct options *options)
+struct words advice_flags(const struct options *options)
 {
-    if (options->wishes.handout) {
-        process_add_word(command, "--handout");
-        process_add_word(command, options->wishes.handout);
-    }
-    if (options->call_checker)
-        process_add_word(command, "-D");
-    if (options->strict)
-        process_add_word(command, "--strict");
+    struct words flags = {0};
+    if (options->overrides.handout && !options->found_handout)
+        words_add(&flags, "--handout", options->overrides.handout);
+    words_add(&flags, options->call_checker ? "-D" : NULL);
+    words_add(&flags, options->strict ? "--strict" : NULL);
     if (options->heap_limit)
-        process_add_words(command,
-                          (char *[]){"--heap", kit_format("%zu", options->heap_limit), NULL});
+        words_add(&flags, "--heap", kit_format("%zu", options->heap_limit));
+    return flags;
 }
 
-static void put_words(FILE *out, const char *const words[])
+char *advice_command(const struct options *options, const struct trace *trace, struct words more)
 {
-    for (; words && *words; words++) {
-        fputc(' ', out);
-        text_put_shell(out, *words);
-    }
+    struct words command = WORDS(options->program);
+    words_add_all(&command, options->sources.list);
+    words_add_all(&command, options->settings.list);
+    words_add(&command, options->ignore_handout ? "--no-handout" : NULL);
+    words_add_all(&command, advice_flags(options).list);
+    words_add(&command, "-f", trace->path);
+    words_add_all(&command, more.list);
+    return words_for_shell(command);
 }
 
-static void put_program(FILE *out, const struct options *options)
-{
-    text_put_shell(out, options->program);
-    put_words(out, options->sources.words);
-    put_words(out, options->settings.words);
-    fputs(options->ignore_handout ? " --no-handout" : "", out);
-}
-
-void advice_print_run(FILE *out, const struct options *options, const struct trace *trace)
-{
-    struct command terms = {0};
-    struct options typed = *options;
-    typed.wishes.handout = options->found_handout ? NULL : options->wishes.handout;
-    advice_add_terms(&terms, &typed);
-    process_add_words(&terms, (char *[]){"-f", trace->path, NULL});
-    put_program(out, options);
-    put_words(out, terms.words);
-    free(terms.words);
-}
-
-char *advice_rebuild_command(const struct options *options, const char *setting)
-{
-    char *text;
-    size_t length;
-    FILE *const out = open_memstream(&text, &length);
-    if (options->sources.count > 0) {
-        put_program(out, options);
-        fprintf(out, " %s", setting);
-    } else {
-        fprintf(out, "make %s MM=", setting);
-        text_put_shell(out, options->subject->build->source);
-        put_words(out, options->subject->build->settings);
-    }
-    fclose(out);
-    return text;
-}
-
-static void put_shrink_command(FILE *out, const struct options *options, const struct trace *trace)
-{
-    char *const name = shrink_suggest_name(trace);
-    fputs("To cut the trace down to a few ops:\n  ", out);
-    advice_print_run(out, options, trace);
-    fputs(" --shrink ", out);
-    text_put_shell(out, name);
-    fputc('\n', out);
-    free(name);
-}
-
-static void put_space_command(FILE *out, const struct options *options, const struct trace *trace)
-{
-    fputs("To see where the space went:\n  ", out);
-    advice_print_run(out, options, trace);
-    fputs(" --space\n", out);
-}
-
-static const char *failing_function(const struct subject *subject, const struct trace *trace,
+static const char *failing_function(const struct allocator *allocator, const struct trace *trace,
                                     const struct failure *failure)
 {
     const enum stage stage = failure->position.stage;
@@ -121,7 +89,7 @@ static const char *failing_function(const struct subject *subject, const struct 
     if (stage == STAGE_INIT)
         return "mm_init";
     if (stage == STAGE_CHECKER || stage == STAGE_INIT_CHECKER)
-        return subject->build->checker_name;
+        return allocator->checker_name;
     if (kind == OP_ALLOC)
         return failure->used_calloc ? "mm_calloc" : "mm_malloc";
     return kind == OP_FREE ? "mm_free" : "mm_realloc";
@@ -138,42 +106,25 @@ static void put_debugger_command(FILE *out, const struct options *options,
                                             failure->position);
     fprintf(out, "To stop in %s as this call starts%s:\n  ", system_debugger,
             damaged ? " (then `continue` to each write of that byte)" : "");
-    system_put_debugger(out, failing_function(options->subject, trace, failure), damaged);
-    advice_print_run(out, options, trace);
-    fprintf(out, " --debug %s\n", where);
-    free(where);
+    system_put_debugger(out, failing_function(options->allocator, trace, failure), damaged);
+    fprintf(out, "%s\n", advice_command(options, trace, WORDS("--debug", where)));
 }
 
-static void put_heap_address(FILE *out, const struct subject *subject,
-                             const struct failure *failure)
-{
-    if (subject->edition != SUBJECT_2013 || sizeof(void *) == 4 ||
-        failure->heap.start == REPLAY_HEAP_ADDRESS)
-        return;
-#ifdef MM_SANITIZE
-    const char *const cause = "SANITIZE=1";
-#else
-    const char *const cause = "this system";
-#endif
-    fprintf(out, "Some files rely on a heap at 0x800000000, which %s does not allow.\n", cause);
-}
-
-void advice_print(FILE *out, const struct options *options, const struct result *result,
-                  const struct failure *failure)
+char *advice_in_full(const struct options *options, const struct result *result,
+                     const struct failure *failure)
 {
     enum { FEW_OPS = 4 };
-    if (failure->kind == FAIL_OVER_BUDGET || failure->kind == FAIL_NO_REALLOC)
-        return;
-    bool is_word_size = false;
-    const char *const word_size =
-        failure == &result->failure ? word_size_advice(options, result, &is_word_size) : "";
-    if (!is_word_size)
-        put_cause(out, failure);
-    fputs(word_size, out);
-    put_heap_address(out, options->subject, failure);
+    const struct trace *const trace = result->trace;
+    FILE *const out = text_open();
+    fputs(advice_hint(options, result, failure), out);
+    if (needs_no_advice(failure))
+        return text_close(out);
     if (failure->kind == FAIL_EXHAUSTED && !options->space)
-        put_space_command(out, options, result->trace);
-    if (!options->shrink && shrink_can_help(failure) && result->trace->count > FEW_OPS)
-        put_shrink_command(out, options, result->trace);
-    put_debugger_command(out, options, result->trace, failure);
+        fprintf(out, "To see where the space went:\n  %s\n",
+                advice_command(options, trace, WORDS("--space")));
+    if (!options->shrink && shrink_can_help(failure) && trace->count > FEW_OPS)
+        fprintf(out, "To cut the trace down to a few ops:\n  %s\n",
+                advice_command(options, trace, WORDS("--shrink", shrink_suggest_name(trace))));
+    put_debugger_command(out, options, trace, failure);
+    return text_close(out);
 }

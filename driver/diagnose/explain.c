@@ -1,16 +1,5 @@
-#include "explain.h"
-
-#include <inttypes.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "advice.h"
-#include "driver/replay/trial.h"
-#include "driver/run/terms.h"
-#include "driver/support/kit.h"
-#include "driver/support/text.h"
-#include "locate.h"
+/* A failure in words. */
+#include "diagnose.h"
 
 enum { NULL_PAGE = 4096, NEAR_THE_HEAP = 1 << 20 };
 
@@ -67,7 +56,7 @@ static void put_call(const struct story *story)
     if (story->failure->kind == FAIL_OVER_BUDGET)
         return;
     if (stage == STAGE_INIT_CHECKER || stage == STAGE_CHECKER)
-        fprintf(story->out, "%s, after ", story->options->subject->build->checker_name);
+        fprintf(story->out, "%s, after ", story->options->allocator->checker_name);
     if (stage == STAGE_INIT || stage == STAGE_INIT_CHECKER)
         fputs("mm_init()", story->out);
     else if (stage == STAGE_END)
@@ -167,17 +156,12 @@ static void put_earlier_trampling(const struct story *story)
                 failure->heap.trampled);
 }
 
-static void put_stack(const struct story *story)
-{
-    locate_print(story->out, &story->failure->ending.frames, story->options->subject);
-}
-
 /* ---- One teller for each kind: the rest of the headline, then lines of facts ---- */
 
 static void tell_init(const struct story *story)
 {
     fprintf(story->out, "failed: it returned %s\n",
-            story->options->subject->edition == SUBJECT_2016 ? "false" : "a negative number");
+            story->options->allocator->mm->edition == MDRIVER_2016 ? "false" : "a negative number");
 }
 
 static void tell_null(const struct story *story)
@@ -197,7 +181,7 @@ static void tell_exhausted(const struct story *story)
 
 static void tell_misaligned(const struct story *story)
 {
-    const size_t alignment = terms_alignment(story->options);
+    const size_t alignment = limits_alignment(story->options);
     const uintptr_t address = story->failure->block.address;
     fprintf(story->out,
             "returned %#" PRIxPTR ", which is not aligned to %zu bytes\nIt is %zu past a multiple "
@@ -295,7 +279,7 @@ static void tell_checker(const struct story *story)
 {
     const int result = story->failure->checker_result;
     fputs("found the heap inconsistent\n", story->out);
-    if (!story->options->subject->checker_is_bool)
+    if (!story->options->allocator->mm->checker_is_bool)
         fprintf(story->out,
                 "It returned %d. For the new heap it returned %s, which is taken to mean sound.\n",
                 result, result ? "0" : "nonzero");
@@ -303,7 +287,7 @@ static void tell_checker(const struct story *story)
 
 static void tell_crash(const struct story *story)
 {
-    const struct ending *const ending = &story->failure->ending;
+    const struct exit_info *const ending = &story->failure->ending;
     fprintf(story->out, "crashed (%s)", strsignal(ending->code));
     if (ending->has_address) {
         fputs(" on address ", story->out);
@@ -312,26 +296,22 @@ static void tell_crash(const struct story *story)
         fputs(" on a pointer that is garbage", story->out);
     }
     fputc('\n', story->out);
-    put_stack(story);
     put_heap_and_nearest(story);
 }
 
 static void tell_stack_overflow(const struct story *story)
 {
     fputs("overflowed the stack: look for recursion that never ends\n", story->out);
-    put_stack(story);
 }
 
 static void tell_abort(const struct story *story)
 {
     fputs("aborted; the reason, if it gave one, is in its output\n", story->out);
-    put_stack(story);
 }
 
 static void tell_exit(const struct story *story)
 {
     fprintf(story->out, "called exit(%d)\n", story->failure->ending.code);
-    put_stack(story);
 }
 
 static void tell_stuck(const struct story *story)
@@ -339,7 +319,6 @@ static void tell_stuck(const struct story *story)
     fprintf(story->out,
             "timed out: it had not returned after %.2g s, which suggests an endless loop\n",
             story->failure->ending.seconds);
-    put_stack(story);
     fputs("A list with a cycle, or a block of size 0, is the usual cause.\n", story->out);
 }
 
@@ -351,13 +330,12 @@ static void tell_too_slow(const struct story *story)
         "at op %s of %s. -s and --budget raise the limits.\n",
         story->failure->ending.seconds, text_count(story->failure->position.op + 1).text,
         text_count(story->trace->count).text);
-    put_stack(story);
 }
 
 static void tell_over_budget(const struct story *story)
 {
     fprintf(story->out, "timed out: earlier traces used up the run's budget of %g s\n",
-            terms_budget(story->options));
+            limits_budget(story->options));
 }
 
 static const struct {
@@ -390,12 +368,8 @@ static const struct {
 struct explanation explain_failure(const struct options *options, const struct result *result,
                                    const struct failure *failure)
 {
-    char *text;
-    size_t length;
-    const struct story story = {open_memstream(&text, &length), options, result->trace, failure};
+    const struct story story = {text_open(), options, result->trace, failure};
     const uint32_t line = line_of(result->trace, failure->position);
-    text_put_plain(story.out, result->trace->path);
-    fprintf(story.out, ":%" PRIu32 ": ", line);
     put_call(&story);
     kinds[failure->kind].tell(&story);
     put_earlier_trampling(&story);
@@ -405,22 +379,13 @@ struct explanation explain_failure(const struct options *options, const struct r
                   ? "This is a bug too, but not the one that fails the trace.\n"
                   : "A handout's driver lets this pass, so the score stands. It is still a bug.\n",
               story.out);
-    advice_print(story.out, options, result, failure);
-    fclose(story.out);
-
-    char *const details = strchr(text, '\n');
-    *details = '\0';
-    return (struct explanation){kinds[failure->kind].name, line, text, details + 1};
-}
-
-void explain_free(struct explanation *explanation)
-{
-    free(explanation->headline); /* The details are the rest of the same string. */
-}
-
-char *explain_in_full(const struct explanation *explanation)
-{
-    return kit_format("%s\n%s", explanation->headline, explanation->details);
+    char *facts = text_close(story.out);
+    const char *const event = strsep(&facts, "\n");
+    FILE *const headline = text_open();
+    text_put_plain(headline, result->trace->path);
+    fprintf(headline, ":%" PRIu32 ": %s", line, event);
+    return (struct explanation){kinds[failure->kind].name, line, event, text_close(headline),
+                                facts};
 }
 
 char *explain_skip(const struct trace *trace)

@@ -1,11 +1,7 @@
-#include "hotspots.h"
+/* Samples of a replay, summed by the allocator's functions and lines. */
+#include "diagnose.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
-
-#include "driver/support/kit.h"
-#include "driver/support/system.h"
-#include "locate.h"
 
 enum {
     MOST_PLACES = 4 * MAX_FRAMES,
@@ -21,7 +17,8 @@ struct sources {
     size_t *starts;                 /* of each address's places, and then their end */
 };
 
-static struct sources look_up(const struct weighted_sample samples[], size_t count)
+static struct sources look_up(const struct weighted_sample samples[], size_t count,
+                              struct code code)
 {
     struct sources sources = {0};
     uintptr_t *addresses = NULL;
@@ -32,50 +29,46 @@ static struct sources look_up(const struct weighted_sample samples[], size_t cou
                 idmap_at(&sources.number_of_address, at->sample.frames.addresses[i]);
             if (*number > 0)
                 continue;
-            addresses = kit_append(addresses, distinct, sizeof *addresses);
-            addresses[distinct++] = at->sample.frames.addresses[i];
+            KIT_PUSH(addresses, distinct, at->sample.frames.addresses[i]);
             *number = (uint32_t)distinct;
         }
     }
-    sources.places = system_find_source(addresses, distinct, &found);
+    sources.places = system_find_source(code, addresses, distinct, &found);
     sources.starts = kit_alloc(distinct + 1, sizeof *sources.starts);
     for (size_t number = 0, place = 0; number <= distinct; number++) {
         while (place < found && sources.places[place].address_number < number)
             place++;
         sources.starts[number] = place;
     }
-    free(addresses);
     return sources;
 }
 
 /* A library's fast versions of memcpy and the like have no public names, but dlsym finds them. */
-static char *name_library_function(uintptr_t pc, const struct subject *subject)
+static const char *name_library_function(uintptr_t pc, const struct allocator *allocator)
 {
     Dl_info info;
     if (dladdr((void *)pc, &info) && info.dli_sname)
-        return kit_format("%s", info.dli_sname);
-    char *const names = kit_format("%s memcpy memset", subject->build->calls), *rest = names;
+        return info.dli_sname;
+    char *rest = kit_format("%s memcpy memset", allocator->calls);
     const char *nearest = "the C library";
     uintptr_t least = LARGEST_LIBRARY_FUNCTION;
     for (const char *name; (name = strsep(&rest, " "));) {
         const uintptr_t distance = pc - (uintptr_t)dlsym(RTLD_DEFAULT, name);
         nearest = distance < least ? name : nearest;
-        least = distance < least ? distance : least;
+        least = KIT_MIN(distance, least);
     }
-    char *const name = kit_format("%s", nearest);
-    free(names);
-    return name;
+    return nearest;
 }
 
 /* What a sample caught, innermost first. */
 struct stack {
     const struct source_place *places[MOST_PLACES]; /* in the allocator's files */
     size_t count;
-    char *callee; /* the function of the library or of memlib that they were in, or NULL */
+    const char *callee; /* the function of the library or of memlib that they were in, or NULL */
 };
 
 static struct stack stack_of(const struct sample *sample, struct sources *sources,
-                             const struct subject *subject)
+                             const struct allocator *allocator)
 {
     struct stack stack = {0};
     const char *outside = NULL;
@@ -83,35 +76,28 @@ static struct stack stack_of(const struct sample *sample, struct sources *source
         const size_t number = *idmap_at(&sources->number_of_address, sample->frames.addresses[i]);
         for (size_t at = sources->starts[number - 1]; at < sources->starts[number]; at++) {
             const struct source_place *const place = &sources->places[at];
-            if (stack.count < MOST_PLACES && subject_has_file(subject, place->file))
+            if (stack.count < MOST_PLACES && allocator_has_file(allocator, place->file))
                 stack.places[stack.count++] = place;
             else if (stack.count == 0)
                 outside = place->function;
         }
     }
-    if (!system_is_own_code(sample->pc))
-        stack.callee = name_library_function(sample->pc, subject);
-    else if (outside)
-        stack.callee = kit_format("%s", stack.count > 0 ? outside : "the driver's loop");
+    if (!system_code_has(allocator->code, sample->pc) && !frames_is_trusted(sample->pc))
+        stack.callee = name_library_function(sample->pc, allocator);
+    else
+        stack.callee = stack.count > 0 ? outside : "the driver's loop";
     return stack;
 }
 
 /* ---- Sums ---- */
 
-/* Takes over `name`. */
-static struct hotspot *spot_named(struct hotspot_list *list, char *name)
+static struct hotspot *spot_named(struct hotspot_list *list, const char *name)
 {
-    uint64_t hash = 0;
-    for (const char *at = name; *at; at++)
-        hash = kit_random(&(uint64_t){hash + (unsigned char)*at});
-    uint32_t *const index = idmap_at(&list->index_of_name, hash);
-    if (*index > 0) {
-        free(name);
-        return &list->spots[*index - 1];
+    uint32_t *const index = idmap_at(&list->index_of_name, kit_hash(0, name, strlen(name)));
+    if (*index == 0) {
+        KIT_PUSH(list->spots, list->count, (struct hotspot){.name = name});
+        *index = (uint32_t)list->count;
     }
-    list->spots = kit_append(list->spots, list->count, sizeof *list->spots);
-    list->spots[list->count] = (struct hotspot){.name = name};
-    *index = (uint32_t)++list->count;
     return &list->spots[*index - 1];
 }
 
@@ -125,25 +111,22 @@ static void charge(struct hotspot *spot, size_t sample_number, double seconds, b
 static void add_functions(struct hotspot_list *list, const struct stack *stack, size_t number,
                           double seconds)
 {
-    if (stack->callee) {
-        char *const name = stack->count > 0 ? kit_format("%s, called from %s", stack->callee,
-                                                         stack->places[0]->function)
-                                            : kit_format("%s", stack->callee);
-        charge(spot_named(list, name), number, seconds, true);
-    }
+    if (stack->callee)
+        charge(spot_named(list, stack->count == 0 ? stack->callee
+                                                  : kit_format("%s, called from %s", stack->callee,
+                                                               stack->places[0]->function)),
+               number, seconds, true);
     for (size_t i = 0; i < stack->count; i++)
-        charge(spot_named(list, kit_format("%s", stack->places[i]->function)), number, seconds,
+        charge(spot_named(list, stack->places[i]->function), number, seconds,
                i == 0 && !stack->callee);
 }
 
 /* A line in a helper such as get_size says little without the functions that it works for. */
-static char *name_line(const struct stack *stack, const struct subject *subject)
+static char *name_line(const struct stack *stack, const struct allocator *allocator)
 {
     const struct source_place *const *const places = stack->places;
-    char *name;
-    size_t length;
-    FILE *const out = open_memstream(&name, &length);
-    fprintf(out, "%s:%ld in %s", locate_short_name(places[0]->file, subject), places[0]->line,
+    FILE *const out = text_open();
+    fprintf(out, "%s:%ld in %s", locate_short_name(places[0]->file, allocator), places[0]->line,
             places[0]->function);
     for (size_t i = 1, callers = 0; i < stack->count && callers < MOST_CALLERS; i++) {
         if (strcmp(places[i]->function, places[i - 1]->function) == 0)
@@ -153,15 +136,14 @@ static char *name_line(const struct stack *stack, const struct subject *subject)
     }
     if (stack->callee)
         fprintf(out, ", calling %s", stack->callee);
-    fclose(out);
-    return name;
+    return text_close(out);
 }
 
 static void add_line(struct hotspot_list *list, const struct stack *stack, size_t number,
-                     double seconds, const struct subject *subject)
+                     double seconds, const struct allocator *allocator)
 {
     const struct source_place *const place = stack->places[0];
-    struct hotspot *const spot = spot_named(list, name_line(stack, subject));
+    struct hotspot *const spot = spot_named(list, name_line(stack, allocator));
     spot->file = place->file;
     spot->line = place->line;
     charge(spot, number, seconds, true);
@@ -170,46 +152,24 @@ static void add_line(struct hotspot_list *list, const struct stack *stack, size_
 static int greatest_first(const void *one, const void *other)
 {
     const struct hotspot *const a = one, *const b = other;
-    return a->total != b->total ? (a->total < b->total) - (a->total > b->total)
-                                : (a->own > b->own) - (a->own < b->own);
-}
-
-static void finish(struct hotspot_list *list)
-{
-    if (list->count > 0)
-        qsort(list->spots, list->count, sizeof *list->spots, greatest_first);
-    idmap_free(&list->index_of_name);
+    return a->total != b->total ? KIT_ORDER(b->total, a->total) : KIT_ORDER(a->own, b->own);
 }
 
 struct hotspots hotspots_find(const struct weighted_sample samples[], size_t count,
-                              const struct subject *subject)
+                              const struct allocator *allocator)
 {
     struct hotspots hotspots = {0};
-    struct sources sources = look_up(samples, count);
+    struct sources sources = look_up(samples, count, allocator->code);
     for (size_t i = 0; sources.places && i < count; i++) {
-        const struct stack stack = stack_of(&samples[i].sample, &sources, subject);
+        const struct stack stack = stack_of(&samples[i].sample, &sources, allocator);
         add_functions(&hotspots.functions, &stack, i + 1, samples[i].seconds);
         if (stack.count > 0)
-            add_line(&hotspots.lines, &stack, i + 1, samples[i].seconds, subject);
-        free(stack.callee);
+            add_line(&hotspots.lines, &stack, i + 1, samples[i].seconds, allocator);
     }
-    finish(&hotspots.functions);
-    finish(&hotspots.lines);
-    idmap_free(&sources.number_of_address);
-    free(sources.places);
-    free(sources.starts);
+    if (hotspots.functions.count > 0)
+        qsort(hotspots.functions.spots, hotspots.functions.count, sizeof(struct hotspot),
+              greatest_first);
+    if (hotspots.lines.count > 0)
+        qsort(hotspots.lines.spots, hotspots.lines.count, sizeof(struct hotspot), greatest_first);
     return hotspots;
-}
-
-static void free_list(struct hotspot_list *list)
-{
-    for (size_t i = 0; i < list->count; i++)
-        free(list->spots[i].name);
-    free(list->spots);
-}
-
-void hotspots_free(struct hotspots *hotspots)
-{
-    free_list(&hotspots->functions);
-    free_list(&hotspots->lines);
 }

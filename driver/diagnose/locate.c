@@ -1,17 +1,23 @@
-#include "locate.h"
-
-#include <stdlib.h>
-
-#include "driver/support/files.h"
-#include "driver/support/kit.h"
-#include "driver/support/system.h"
+/* A crash's stack as functions and lines of the allocator's source. */
+#include "diagnose.h"
 
 enum { MAX_SHOWN = 8 };
 
-const char *locate_short_name(const char *file, const struct subject *subject)
+const char *locate_short_name(const char *file, const struct allocator *allocator)
 {
     const char *const name = files_name(file);
-    return strcmp(name, files_name(subject->build->source)) == 0 ? subject_source(subject) : name;
+    return strcmp(name, files_name(allocator->source)) == 0 ? allocator_source(allocator) : name;
+}
+
+const char *locate_source_text(const char *file, long line, const struct allocator *allocator)
+{
+    char *rest = files_read(allocator->path), *text = NULL;
+    while (line-- > 0)
+        text = strsep(&rest, "\n");
+    if (!text || strcmp(files_name(file), files_name(allocator->source)) != 0)
+        return "";
+    text[strcspn(text, "\r")] = '\0';
+    return text + strspn(text, " \t");
 }
 
 /* The function that an address is really in, whatever was inlined there. */
@@ -34,11 +40,13 @@ static bool is_second_stale(const struct frames *frames, const struct source_pla
             !strcmp(outermost_function(places, count, 0), outermost_function(places, count, 1)));
 }
 
-void locate_print(FILE *out, const struct frames *frames, const struct subject *subject)
+void locate_print(FILE *out, const struct frames *frames, const struct allocator *allocator)
 {
     size_t count;
-    struct source_place *const places =
-        system_find_source(frames->addresses, frames->count, &count);
+    if (frames->count == 0)
+        return;
+    const struct source_place *const places =
+        system_find_source(allocator->code, frames->addresses, frames->count, &count);
     if (!places) {
         fprintf(out, "Install %s to see the function and line here.\n", system_symbolizer);
         return;
@@ -46,11 +54,10 @@ void locate_print(FILE *out, const struct frames *frames, const struct subject *
     const bool skips_second = is_second_stale(frames, places, count);
     int shown = 0;
     for (const struct source_place *at = places; at < places + count && shown < MAX_SHOWN; at++) {
-        if (!subject_has_file(subject, at->file) || (skips_second && at->address_number == 1))
+        if (!allocator_has_file(allocator, at->file) || (skips_second && at->address_number == 1))
             continue;
         fprintf(out, "%s %s, %s", shown++ ? "  called from" : "In", at->function,
-                locate_short_name(at->file, subject));
+                locate_short_name(at->file, allocator));
         fprintf(out, at->line > 0 ? ":%ld\n" : "\n", at->line);
     }
-    free(places);
 }

@@ -1,14 +1,5 @@
 /* Delta debugging: leave a part out, and keep the change if the allocator still fails. */
-#include "shrink.h"
-
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-#include "driver/run/evaluate.h"
-#include "driver/support/kit.h"
-#include "driver/support/text.h"
+#include "diagnose.h"
 
 enum { FIRST_OP_LINE = 5, FEW_OPS = 32 };
 
@@ -27,8 +18,7 @@ struct shrinker {
     const struct options *options;
     const struct trace *original;
     const struct failure *wanted;
-    bool guarded; /* An error is chased on a handout's heap if it can be, so that it stays an error.
-                   */
+    bool guarded; /* An error is chased on a handout's heap if it can be, so that it stays one. */
     uint64_t largest; /* size in the original */
     const char *path;
     struct draft best;
@@ -45,10 +35,8 @@ char *shrink_suggest_name(const struct trace *trace)
 {
     const int stem = (int)strlen(trace->name) - (text_ends_with(trace->name, ".rep") ? 4 : 0);
     char *name = kit_format("%.*s-min.rep", stem, trace->name);
-    for (int number = 2; access(name, F_OK) == 0; number++) {
-        free(name);
+    for (int number = 2; access(name, F_OK) == 0; number++)
         name = kit_format("%.*s-%d-min.rep", stem, trace->name, number);
-    }
     return name;
 }
 
@@ -116,7 +104,7 @@ static bool is_out_of_time(const struct shrinker *shrinker)
 static struct replay_plan plan_for(const struct shrinker *shrinker, const struct trace *trace,
                                    bool guarded)
 {
-    struct replay_plan plan = terms_plan(shrinker->options, trace);
+    struct replay_plan plan = limits_plan(shrinker->options, trace);
     plan.guarded = guarded;
     plan.seconds = TIMING_SECONDS;
     plan.stop_after_first_run = !shrinker->wanted->timed && shrinker->wanted->position.run == 1;
@@ -131,8 +119,7 @@ static struct failure try_trace(const struct shrinker *shrinker, const struct tr
     const struct time_limits limits = {BUDGET_SECONDS, HANG_SECONDS + touched / 2e8};
     struct failure failure =
         trial_run(shrinker->wanted->timed ? TRIAL_TIMED : TRIAL_CHECKED, &plan, limits).failure;
-    if (failure.kind ==
-        FAIL_REALLOC_LOST_DATA) /* Damage to a payload may first show in a realloc. */
+    if (failure.kind == FAIL_REALLOC_LOST_DATA) /* Earlier damage may first show in a realloc. */
         evaluate_find_culprit(plan, limits, &failure);
     return failure;
 }
@@ -153,7 +140,7 @@ static bool has_proof(const struct shrinker *shrinker)
 
 static bool is_fair(const struct shrinker *shrinker, const struct trace *trace, uint64_t largest)
 {
-    return !terms_skip(shrinker->options, trace) &&
+    return !limits_skip(shrinker->options, trace) &&
            (is_ample(shrinker, trace) || (trace->peak <= shrinker->original->peak &&
                                           (largest <= shrinker->largest || has_proof(shrinker))));
 }
@@ -303,14 +290,9 @@ static void simplify_sizes(struct shrinker *shrinker)
 static struct shrunk shrink(const struct options *options, const struct trace *original,
                             const struct failure *failure, bool guarded, const char *path)
 {
-    struct shrinker shrinker = {options,
-                                original,
-                                failure,
-                                guarded,
-                                0,
-                                path,
-                                draft_of(original),
-                                kit_now() + BUDGET_SECONDS};
+    struct shrinker shrinker = {options, original, failure, guarded, .path = path};
+    shrinker.best = draft_of(original);
+    shrinker.deadline = kit_now() + BUDGET_SECONDS;
     shrinker.largest = largest_size(&shrinker.best);
     const struct draft *const best = &shrinker.best;
     try_dropping(&shrinker, BY_OP, (struct range){failure->position.op + 1, SIZE_MAX},
@@ -332,13 +314,14 @@ static struct shrunk shrink(const struct options *options, const struct trace *o
     return shrunk;
 }
 
-struct shrunk shrink_soonest(const struct options *options, const struct result results[],
-                             size_t count, const char *path)
+struct shrunk shrink_soonest(const struct run *run, const char *path)
 {
+    const struct options *const options = &run->options;
     for (int of_warnings = 0; of_warnings <= 1; of_warnings++) {
         const struct trace *trace = NULL;
         const struct failure *soonest = NULL;
-        for (const struct result *result = results; result < results + count; result++) {
+        for (const struct result *result = run->results; result < run->results + run->suite.count;
+             result++) {
             const struct failure *const failure = of_warnings ? &result->warning : &result->failure;
             if (shrink_can_help(failure) &&
                 (!soonest || failure->position.op < soonest->position.op)) {

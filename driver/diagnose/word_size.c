@@ -1,124 +1,90 @@
-#include "word_size.h"
-
-#include <math.h>
-#include <stdlib.h>
-
-#include "advice.h"
-#include "driver/subject/builder.h"
-#include "driver/support/files.h"
-#include "driver/support/json_read.h"
-#include "driver/support/kit.h"
+/* Whether a file that fails here was written for 32 bits. */
+#include "diagnose.h"
 
 #if defined(__linux__) && defined(__x86_64__)
 #define TO_GET_32_BITS "Install the 32-bit libraries (apt install gcc-multilib), and add BITS=32."
 #else
 #define TO_GET_32_BITS                                                                             \
     "This machine runs no 32-bit x86 code. Use one that does, or keep each link in a "             \
-    "pointer-sized "                                                                               \
-    "word or as a 4-byte offset from mem_heap_lo()."
+    "pointer-sized word or as a 4-byte offset from mem_heap_lo()."
 #endif
 
-bool word_size_is_further(struct progress one, struct progress other)
+static bool may_be_for_32_bits(const struct options *options, const struct failure *failure)
 {
-    if (one.correct != other.correct)
-        return one.correct > other.correct;
-    return one.crashed != other.crashed ? other.crashed && one.line >= other.line
-                                        : one.line > other.line;
+    const struct allocator *const allocator = options->allocator;
+    return sizeof(void *) > 4 && allocator->mm->edition != MDRIVER_2016 && !allocator->mm->policy &&
+           !allocator_is_stale(allocator) && !words_value(words_of(allocator->settings), "BITS") &&
+           !words_have(build_course_flags(options->course.handout), "-m64") &&
+           options->debug.run == 0 && !failure->timed && failure->kind < FAIL_TOO_SLOW &&
+           files_kit();
 }
 
-static bool may_be_for_32_bits(const struct options *options)
+/* The command that builds the same file at 32 bits, as the user would type it. */
+static char *rebuild_command(const struct options *options)
 {
-    const struct subject *const subject = options->subject;
-    const char *const handout = options->course.handout;
-    return sizeof(void *) > 4 && subject->edition == SUBJECT_CLASSIC && !subject->policy &&
-           !subject_is_stale(subject) && !builder_has_setting(subject->build->settings, "BITS") &&
-           options->debug.run == 0 &&
-           (!handout || !files_kit() || builder_handout_bits(handout) != 64);
+    const struct allocator *const allocator = options->allocator;
+    struct words command = options->sources.count > 0
+                               ? WORDS(options->program, allocator->source, "BITS=32",
+                                       options->ignore_handout ? "--no-handout" : NULL)
+                               : WORDS("make", "BITS=32", kit_format("MM=%s", allocator->source));
+    words_add_all(&command, allocator->settings);
+    return words_for_shell(command);
 }
 
-/* Returns NULL if there can be none. */
-static const char *build_at_32_bits(const struct subject_build *build)
+/* Of two builds of a file that both fail, the one that gets further shows its real bug. */
+static struct word_size judge(const struct options *options, const struct result *result,
+                              const struct json_value *answer)
 {
-    char *const output = builder_new_output();
-    struct command command = builder_command(output, build->path, build->handout, build->settings);
-    process_add_word(&command, "BITS=32");
-    int status;
-    free(process_capture(&command, true, &status));
-    free(command.words);
-    return status == 0 ? output : NULL;
+    const struct json_value *const error = json_member(json_first_in(answer, "traces"), "error");
+    const double line = explain_failure(options, result, &result->failure).line;
+    const bool crashed = result->failure.kind == FAIL_CRASH;
+    const bool crashes_there = strcmp(json_string_in(error, "kind"), "crash") == 0;
+    const bool is_further = crashed == crashes_there
+                                ? json_number_in(error, "line") > line
+                                : crashed && json_number_in(error, "line") >= line;
+    if (!answer || (error && !is_further))
+        return (struct word_size){"no-better", "", false};
+    if (error && crashed == crashes_there)
+        return (struct word_size){"further", "", false};
+    return (struct word_size){
+        "further",
+        kit_format("The file seems to be written for 4-byte pointers, and here they are 8. At 32 "
+                   "bits it %s%s\nTo build it that way:\n  %s\n",
+                   error ? "gets further, to this:\n  " : "passes this trace.",
+                   json_string_in(error, "summary"), rebuild_command(options)),
+        true};
 }
 
-static struct json_value *run_on(const char *driver, const struct options *options,
-                                 const struct trace *trace)
+static struct word_size try_32_bits(const struct options *options, const struct result *result)
 {
-    struct command command = {0};
-    process_add_word(&command, driver);
-    process_add_words(&command, (char *[]){"--json", "--budget", "5", "-c", trace->path, NULL});
-    advice_add_terms(&command, options);
-    int status;
-    char *const text = process_capture(&command, true, &status);
-    struct json_value *const json = json_parse(text);
-    free(text);
-    free(command.words);
-    return json;
+    const struct allocator *const allocator = options->allocator;
+    struct words settings = words_of(allocator->settings);
+    words_add(&settings, "BITS=32");
+    const struct child make = build_driver(NULL, settings);
+    if (make.status != 0)
+        return (struct word_size){"cannot-build",
+                                  allocator->widens_ints_to_pointers
+                                      ? "The compiler warns that it makes pointers from 4-byte "
+                                        "integers, which works only at 32 bits. " TO_GET_32_BITS
+                                        "\n"
+                                      : "",
+                                  false};
+    struct words command =
+        WORDS(make.output, allocator->path, "--json", "--budget", "5", "-c", result->trace->path,
+              options->overrides.handout ? NULL : "--no-handout");
+    words_add_all(&command, settings.list);
+    words_add_all(&command, advice_flags(options).list);
+    return judge(options, result,
+                 json_parse(child_run((struct child){command, .parts_errors = true}).output));
 }
 
-static char *advise_from(const struct json_value *json, const struct options *options,
-                         const struct result *result, bool *helps)
-{
-    const struct failure *const failure = &result->failure;
-    const struct json_value *const error = json_member(json_first_in(json, "traces"), "error");
-    const bool in_init = failure->position.stage == STAGE_INIT;
-    const struct progress here = {0,
-                                  in_init ? 0 : result->trace->origins[failure->position.op].line,
-                                  failure->kind == FAIL_CRASH};
-    const struct progress there = {json_number_in(json, "correct"), json_number_in(error, "line"),
-                                   strcmp(json_string_in(error, "kind"), "crash") == 0};
-    *helps =
-        json && word_size_is_further(there, here) && (!error || (here.crashed && !there.crashed));
-    if (!*helps)
-        return kit_format("%s", "");
-    const char *const message = json_string_in(error, "message");
-    char *const rebuild = advice_rebuild_command(options, "BITS=32");
-    char *const text = kit_format("The file seems to be written for 4-byte pointers, and here they "
-                                  "are 8. At 32 bits it %s%.*s\n"
-                                  "To build it that way:\n  %s\n",
-                                  error ? "gets further, to this:\n  " : "passes this trace.",
-                                  (int)strcspn(message, "\n"), message, rebuild);
-    free(rebuild);
-    return text;
-}
-
-static char *advise(const struct options *options, const struct result *result, bool *helps)
-{
-    const struct subject_build *const build = options->subject->build;
-    if (!may_be_for_32_bits(options) || result->failure.timed ||
-        result->failure.kind >= FAIL_TOO_SLOW)
-        return kit_format("%s", "");
-    const char *const driver = files_kit() ? build_at_32_bits(build) : NULL;
-    if (!driver)
-        return kit_format("%s",
-                          build->widens_ints_to_pointers
-                              ? "The compiler warns that it makes pointers from 4-byte integers, "
-                                "which works only at 32 bits. " TO_GET_32_BITS "\n"
-                              : "");
-    struct json_value *const json = run_on(driver, options, result->trace);
-    char *const text = advise_from(json, options, result, helps);
-    json_free(json);
-    return text;
-}
-
-/* One answer serves the whole run, since a second trace would say the same and cost as much. */
-const char *word_size_advice(const struct options *options, const struct result *result,
-                             bool *helps)
+struct word_size word_size_try(const struct options *options, const struct result *result)
 {
     static const struct trace *asked;
-    static const char *advice;
-    static bool is_the_cause;
-    if (!asked) {
-        asked = result->trace;
-        advice = advise(options, result, &is_the_cause);
-    }
-    *helps = is_the_cause;
-    return asked == result->trace ? advice : "";
+    static struct word_size answer = {NULL, "", false};
+    if (!asked && may_be_for_32_bits(options, &result->failure))
+        answer = try_32_bits(options, result);
+    asked = asked ? asked : result->trace;
+    return (struct word_size){answer.outcome, asked == result->trace ? answer.advice : "",
+                              answer.is_the_cause};
 }

@@ -1,8 +1,5 @@
-#include "frames.h"
-
-#include <string.h>
-
-#include "driver/support/system.h"
+/* The calls that led to a moment, found by following frame pointers. Safe in a signal handler. */
+#include "replay.h"
 
 #ifdef MM_SANITIZE
 #include <sanitizer/asan_interface.h>
@@ -26,10 +23,23 @@ struct frame_record {
     uintptr_t caller_frame, return_address;
 };
 
+static struct code trusted_module;
+
+void frames_trust(struct code module)
+{
+    trusted_module = module;
+}
+
+bool frames_is_trusted(uintptr_t address)
+{
+    return system_code_has(trusted_module, address) ||
+           system_code_has((struct code){system_code_start, system_code_end, NULL}, address);
+}
+
 static void add(struct frames *frames, uintptr_t address)
 {
     address &= (uintptr_t)((1ULL << ADDRESS_BITS) - 1);
-    if (frames->count < MAX_FRAMES && system_is_own_code(address))
+    if (frames->count < MAX_FRAMES && frames_is_trusted(address))
         frames->addresses[frames->count++] = address;
 }
 
@@ -56,7 +66,7 @@ void frames_from_call(struct frames *frames, const void *frame, uintptr_t stack_
 /* The `length` bytes that end at `end`, or NULL if they are not all our own code. */
 static const unsigned char *code_before(uintptr_t end, size_t length)
 {
-    return system_is_own_code(end - length) && system_is_own_code(end)
+    return frames_is_trusted(end - length) && frames_is_trusted(end)
                ? (const unsigned char *)(end - length)
                : NULL;
 }
@@ -107,8 +117,7 @@ READS_THE_STACK static bool is_live_frame(uintptr_t frame, uintptr_t floor, uint
 {
     while (frame > floor && frame < stack_top && frame % sizeof frame == 0) {
         const struct frame_record *const record = (const struct frame_record *)frame;
-        if (!system_is_own_code(record->return_address) ||
-            follows_stub_call(record->return_address))
+        if (!frames_is_trusted(record->return_address) || follows_stub_call(record->return_address))
             return false;
         floor = frame;
         frame = record->caller_frame;
@@ -153,7 +162,7 @@ READS_THE_STACK static struct registers leave_library(struct registers at, uintp
 /* A leaf or a library function may keep no frame pointer, and then the chain misses its caller. */
 READS_THE_STACK static struct registers with_link(struct registers at, uintptr_t stack_top)
 {
-    if (!system_is_own_code(at.pc))
+    if (!frames_is_trusted(at.pc))
         return leave_library(at, stack_top);
     const uintptr_t top_word = *(const uintptr_t *)at.stack;
     if (at.pc - callee_before(top_word) < LARGEST_LEAF || follows_indirect_call(top_word))

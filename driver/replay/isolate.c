@@ -1,20 +1,8 @@
-#include "isolate.h"
+/* Runs a job in a child process, under a watchdog, and says how it ended. */
+#include "replay.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <math.h>
 #include <poll.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include "driver/support/cleanup.h"
-#include "driver/support/kit.h"
-#include "driver/support/system.h"
 
 enum {
     TICK_MS = 10,
@@ -25,46 +13,25 @@ enum {
 };
 
 /* What the child leaves for its parent. */
-struct last_words {
+static struct {
     bool finished; /* An exit status cannot say this, since an allocator may call exit(0). */
-    struct ending ending;
-};
-
-static struct last_words *last_words;
+    struct exit_info ending;
+} * shared;
 static uintptr_t stack_top;
 static double seconds_spent;
 
 /* ---- In the child ---- */
 
 /* Under a debugger there is no child, and so nobody to tell. */
-static void note_callers(const void *frame)
+void isolate_note_callers(const void *frame)
 {
     if (stack_top)
-        frames_from_call(&last_words->ending.frames, frame, stack_top);
-}
-
-void isolate_exit(int status)
-{
-    note_callers(__builtin_frame_address(0));
-    exit(status);
-}
-
-void isolate_abort(void)
-{
-    note_callers(__builtin_frame_address(0));
-    abort();
-}
-
-void isolate_assert_fail(const char *claim, const char *file, unsigned line, const char *function)
-{
-    note_callers(__builtin_frame_address(0));
-    fprintf(stderr, "%s:%u: %s: Assertion `%s' failed.\n", file, line, function, claim);
-    abort();
+        frames_from_call(&shared->ending.frames, frame, stack_top);
 }
 
 static void on_signal(int signal_number, siginfo_t *info, void *context)
 {
-    struct ending *const ending = &last_words->ending;
+    struct exit_info *const ending = &shared->ending;
     const bool is_memory_fault = signal_number == SIGSEGV || signal_number == SIGBUS;
     ending->has_address =
         is_memory_fault && (info->si_code == SEGV_MAPERR || info->si_code == SEGV_ACCERR);
@@ -73,7 +40,8 @@ static void on_signal(int signal_number, siginfo_t *info, void *context)
         ending->has_address && stack_top - ending->address < STACK_SIZE + STACK_SLACK;
     if (ending->frames.count == 0)
         frames_from_signal(&ending->frames, context, ending->overflowed_stack, stack_top);
-    raise(signal_number); /* The handler is one-shot, so this one kills. */
+    signal(signal_number, SIG_DFL); /* On macOS, SA_RESETHAND would not do this for a trap. */
+    raise(signal_number);
 }
 
 static void catch_signals(void)
@@ -83,7 +51,7 @@ static void catch_signals(void)
     static char spare_stack[1 << 17]; /* The usual one may be what overflowed. */
     const stack_t stack = {.ss_sp = spare_stack, .ss_size = sizeof spare_stack};
     const struct sigaction action = {.sa_sigaction = on_signal,
-                                     .sa_flags = (int)(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND)};
+                                     .sa_flags = SA_SIGINFO | SA_ONSTACK};
     sigaltstack(&stack, NULL);
     for (size_t i = 0; i < KIT_COUNT(signals); i++)
         sigaction(signals[i], &action, NULL);
@@ -110,7 +78,7 @@ _Noreturn static void be_child(const struct job *job, int output)
     stack_top = (uintptr_t)__builtin_frame_address(0);
     catch_signals();
     job->run(job->context);
-    last_words->finished = true;
+    shared->finished = true;
     _exit(0);
 }
 
@@ -119,12 +87,12 @@ _Noreturn static void be_child(const struct job *job, int output)
 static void keep_output(struct captured *output, const char *bytes, size_t length)
 {
     const size_t head_length = strlen(output->head);
-    const size_t to_head = length < OUTPUT_CAP - head_length ? length : OUTPUT_CAP - head_length;
+    const size_t to_head = KIT_MIN(length, OUTPUT_CAP - head_length);
     memcpy(output->head + head_length, bytes, to_head);
 
     const size_t to_tail = length - to_head;
     const size_t tail_length = strlen(output->tail);
-    const size_t kept = tail_length < OUTPUT_CAP - to_tail ? tail_length : OUTPUT_CAP - to_tail;
+    const size_t kept = KIT_MIN(tail_length, OUTPUT_CAP - to_tail);
     memmove(output->tail, output->tail + tail_length - kept, kept);
     memcpy(output->tail + kept, bytes + to_head, to_tail);
     output->total += length;
@@ -171,8 +139,8 @@ static double read_meter(struct meter *meter, pid_t child)
 }
 
 /* Returns when the child has gone or has broken a time limit, and says which. */
-static struct ending watch(const struct job *job, pid_t child, int pipe_end,
-                           struct captured *output)
+static struct exit_info watch(const struct job *job, pid_t child, int pipe_end,
+                              struct captured *output)
 {
     struct position before = *job->position;
     struct meter meter = {.wall = kit_now()};
@@ -184,12 +152,12 @@ static struct ending watch(const struct job *job, pid_t child, int pipe_end,
         seconds_spent += charge;
         in_call = is_same_call(position, before) ? in_call + charge : 0;
         if (in_call > job->limits.one_call || (total > job->limits.total && in_call > total / 2))
-            return (struct ending){.how = ENDED_STUCK, .seconds = in_call};
+            return (struct exit_info){.how = ENDED_STUCK, .seconds = in_call};
         if (total > job->limits.total)
-            return (struct ending){.how = ENDED_TOO_SLOW, .seconds = job->limits.total};
+            return (struct exit_info){.how = ENDED_TOO_SLOW, .seconds = job->limits.total};
         before = position;
     }
-    return (struct ending){.how = ENDED_WELL};
+    return (struct exit_info){.how = ENDED_WELL};
 }
 
 static void stop(pid_t child, int pipe_end, struct captured *output)
@@ -207,12 +175,10 @@ double isolate_seconds_spent(void)
     return seconds_spent;
 }
 
-struct ending isolate_run(const struct job *job, struct captured *output)
+struct exit_info isolate_run(const struct job *job, struct captured *output)
 {
     int ends[2];
-    if (!last_words)
-        last_words = kit_alloc_shared(sizeof *last_words);
-    memset(last_words, 0, sizeof *last_words);
+    shared = kit_alloc_shared(sizeof *shared);
     memset(output, 0, sizeof *output);
     if (pipe(ends) != 0)
         kit_fatal("this machine cannot make a pipe: %s", strerror(errno));
@@ -221,15 +187,17 @@ struct ending isolate_run(const struct job *job, struct captured *output)
     if (child == 0)
         be_child(job, ends[1]);
 
-    const struct ending watched = watch(job, child, ends[0], output);
+    const struct exit_info watched = watch(job, child, ends[0], output);
     if (watched.how != ENDED_WELL)
         stop(child, ends[0], output);
     close(ends[0]);
     const int status = cleanup_wait(child);
-    if (last_words->finished)
-        return (struct ending){.how = ENDED_WELL};
+    const bool finished = shared->finished;
+    struct exit_info ending = shared->ending;
+    kit_free_shared(shared, sizeof *shared);
+    if (finished)
+        return (struct exit_info){.how = ENDED_WELL};
 
-    struct ending ending = last_words->ending;
     ending.how = WIFSIGNALED(status) ? ENDED_BY_SIGNAL : ENDED_BY_EXIT;
     ending.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
     if (watched.how != ENDED_WELL) {

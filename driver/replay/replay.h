@@ -1,18 +1,251 @@
-/* The two ways to replay a trace. Both call the allocator, so both belong in a child process. */
+/*
+ * Replays a trace against an allocator, checked or timed. The parent never calls the allocator: a
+ * trial forks a child, which keeps a log in shared memory, and makes a result of what is left
+ * there.
+ */
 #ifndef REPLAY_H
 #define REPLAY_H
 
-#include "driver/subject/subject.h"
-#include "result.h"
-#include "sampler.h"
-#include "transcript.h"
+#include "driver/allocator/allocator.h"
+
+/* ---- frames.c ---- */
+
+enum { MAX_FRAMES = 24 };
+
+/* Addresses in trusted code, innermost first. Each is inside its instruction. */
+struct frames {
+    uintptr_t addresses[MAX_FRAMES];
+    size_t count;
+    bool second_may_be_stale; /* It may be left over from a call that the first has since made. */
+};
+
+/* Says which module's code, beside this program's, keeps frame pointers. */
+void frames_trust(struct code module);
+bool frames_is_trusted(uintptr_t address);
+
+/* The callers of the function whose frame this is. */
+void frames_from_call(struct frames *frames, const void *frame, uintptr_t stack_top);
+
+/* After an overflow, the stack pointer is not safe to read from. */
+void frames_from_signal(struct frames *frames, const void *signal_context, bool overflowed,
+                        uintptr_t stack_top);
+
+/* ---- isolate.c ---- */
+
+/* Where the job is. It keeps this up to date in shared memory. */
+struct position {
+    size_t op;
+    unsigned run; /* from 1 */
+    enum stage {
+        STAGE_DRIVER,
+        STAGE_INIT,
+        STAGE_INIT_CHECKER,
+        STAGE_OP,
+        STAGE_CHECKER,
+        STAGE_END
+    } stage;
+};
+
+/* Time counts while the job runs or sleeps, but not while it waits its turn for a processor. */
+struct time_limits {
+    double total;    /* seconds for the whole job */
+    double one_call; /* seconds in one call to the allocator */
+};
+
+enum { OUTPUT_CAP = 2048 };
+
+struct exit_info {
+    enum { ENDED_WELL, ENDED_BY_SIGNAL, ENDED_BY_EXIT, ENDED_STUCK, ENDED_TOO_SLOW } how;
+    int code;         /* the signal or the exit status */
+    double seconds;   /* the limit that it broke */
+    bool has_address; /* the processor does not always tell which address faulted */
+    uintptr_t address;
+    bool overflowed_stack;
+    struct frames frames;
+};
+
+/* The start and the end of what the job printed. */
+struct captured {
+    char head[OUTPUT_CAP + 1];
+    char tail[OUTPUT_CAP + 1];
+    uint64_t total;
+};
+
+struct job {
+    void (*run)(void *context);
+    void *context;
+    const volatile struct position *position;
+    struct time_limits limits;
+};
+
+/* This contains accidents. It is not a sandbox: the job can do whatever the user can. */
+struct exit_info isolate_run(const struct job *job, struct captured *output);
+
+/* The time that all jobs so far have been charged. */
+double isolate_seconds_spent(void);
+
+/* For hooks.on_end. */
+void isolate_note_callers(const void *frame);
+
+/* ---- What replaying one trace can show ---- */
+
+enum failure_kind {
+    FAIL_NONE,
+    FAIL_INIT,
+    FAIL_NULL,
+    FAIL_EXHAUSTED,
+    FAIL_MISALIGNED,
+    FAIL_OUTSIDE_HEAP,
+    FAIL_OVERLAP,
+    FAIL_PAYLOAD_CHANGED,
+    FAIL_REALLOC_LOST_DATA,
+    FAIL_REALLOC_READ_PAST_BRK,
+    FAIL_REALLOC_ZERO,
+    FAIL_NO_REALLOC,
+    FAIL_CALLOC_NOT_ZERO,
+    FAIL_WROTE_PAST_BRK,
+    FAIL_CHECKER,
+    FAIL_CRASH,
+    FAIL_STACK_OVERFLOW,
+    FAIL_ABORT,
+    FAIL_EXIT,
+    FAIL_STUCK,
+    FAIL_TOO_SLOW,
+    FAIL_OVER_BUDGET,
+};
+
+/* What replaying the trace again, with one thing changed, revealed. */
+enum cause { CAUSE_UNKNOWN, CAUSE_STALE_STATE, CAUSE_EXPECTS_ZEROS, CAUSE_TAGS_IN_PAYLOAD };
+
+/* A payload that the trace holds. Its size is 0 when there is none. */
+struct block {
+    uintptr_t address;
+    size_t size;
+    uint32_t op;      /* the op that last gave it an address */
+    uint32_t born_op; /* the op that first allocated it */
+};
+
+struct failure {
+    enum failure_kind kind;
+    enum cause cause;
+    struct position position;
+    bool guarded;          /* it happened on the guarded heap */
+    bool timed;            /* it happened in the timed run */
+    bool used_calloc;      /* the call was mm_calloc, in place of mm_malloc */
+    struct block argument; /* the block passed to mm_free or mm_realloc */
+    int checker_result;
+    struct block block; /* the block that was returned or damaged */
+    struct block other; /* the live block that it overlaps, or the one nearest to a bad address */
+    size_t offset;      /* of the first wrong byte in `block` */
+    unsigned char expected, found;
+    bool found_culprit;      /* `position` is where the byte changed, and... */
+    struct position noticed; /* ...this is where the change first showed */
+    uint64_t live_bytes;
+    struct block gap; /* the largest range of the heap between two live blocks */
+    struct heap_status heap;
+    struct exit_info ending;
+};
+
+/* The heap after an op, for pictures. */
+struct step {
+    size_t offset;    /* of the payload that the op returned */
+    size_t heap_size; /* its high-water mark */
+};
+
+struct result {
+    const struct trace *trace;
+    bool skipped;
+    struct failure failure;
+    struct failure warning; /* what only the guarded heap exposed */
+    size_t heap_size;       /* its high-water mark */
+    double checked_secs;    /* of the first checked run */
+    double secs, libc_secs; /* the fastest round's; 0 if not timed */
+    double slowest_secs;    /* the slowest round's */
+    bool timed_with_checks; /* It could not be timed on its own, so `secs` is `checked_secs`. */
+    struct mdriver_searches searches;
+    struct captured output;
+    struct step *history; /* NULL unless asked for */
+    size_t history_length;
+};
+
+static inline bool result_is_valid(const struct result *result)
+{
+    return !result->skipped && result->failure.kind == FAIL_NONE;
+}
+
+static inline bool result_has_failed(const struct result *result)
+{
+    return result->failure.kind != FAIL_NONE;
+}
+
+static inline bool result_has_warning(const struct result *result)
+{
+    return result->warning.kind != FAIL_NONE;
+}
+
+/* Whether one moment of a replay comes before another. */
+static inline bool result_is_earlier(struct position one, struct position other)
+{
+    return one.run != other.run ? one.run < other.run
+           : one.op != other.op ? one.op < other.op
+                                : one.stage < other.stage;
+}
+
+/* ---- sampler.c ---- */
+
+struct sample {
+    size_t op;
+    bool in_init;
+    uintptr_t pc; /* It may be in a library, and then it is not among the frames. */
+    struct frames frames;
+};
+
+enum { MOST_SAMPLES = 1 << 15 };
+
+/* It belongs in shared memory. */
+struct sampler {
+    double interval; /* in seconds */
+    size_t count;
+    struct sample samples[MOST_SAMPLES];
+};
+
+/* Samples until the process ends, whenever `position` is in a call. */
+void sampler_start(struct sampler *sampler, const volatile struct position *position,
+                   uintptr_t stack_top);
+
+/* ---- transcript.c ---- */
+
+/* It is in shared memory, and the text is in a file, so both outlive a crash. */
+struct transcript {
+    unsigned run;      /* which checked run */
+    size_t first, end; /* the calls that are wanted */
+    size_t begun;      /* how many of them the replay came to */
+    FILE *file;
+    struct transcript_mark {
+        uint64_t printed;
+        size_t heap_size;
+    } before[]; /* each call, from `first` */
+};
+
+struct transcript *transcript_open(unsigned run, size_t first, size_t end);
+void transcript_close(struct transcript *transcript);
+
+/* The replay calls this before each call. It returns false once the rest are not wanted. */
+bool transcript_note(struct transcript *transcript, size_t call, size_t heap_size);
+
+/* Up to `most` bytes of what a call printed, as a new string. `total` gets their full number. */
+char *transcript_read(const struct transcript *transcript, size_t call, size_t most,
+                      uint64_t *total);
+
+/* ---- replay_checked.c and replay_timed.c. Both call the allocator, so both belong in a child.
+ * ---- */
 
 /* A fixed address makes a failure repeat under a debugger, and some files rely on this one. */
 #define REPLAY_HEAP_ADDRESS ((uintptr_t)(sizeof(void *) == 4 ? 0x50000000U : 0x800000000U))
 
 struct replay_plan {
     const struct trace *trace;
-    const struct subject *subject;
+    const struct allocator *allocator;
     size_t heap_limit, alignment;
     bool call_checker;
 
@@ -21,8 +254,7 @@ struct replay_plan {
      * The guarded heap is harsher in all three ways.
      */
     bool guarded;
-    double
-        slow_seconds; /* If the first checked run takes longer, there is no second. 0: no limit. */
+    double slow_seconds;  /* After a first run as slow as this there is no second. 0: no limit. */
     struct step *history; /* filled in by the transcript's run or else the first, unless NULL */
     struct transcript *transcript; /* or NULL */
     struct position pause;         /* where to call replay_pause, if `run` is not 0 */
@@ -46,7 +278,7 @@ struct replay_log {
     struct failure failure;
     size_t heap_size; /* after the first run */
     size_t history_length;
-    struct subject_searches searches;
+    struct mdriver_searches searches;
     double secs;           /* of the first checked run, or the fastest timed one */
     struct block blocks[]; /* by slot; a timed replay leaves them alone */
 };
@@ -74,5 +306,57 @@ static inline size_t replay_calloc_unit(size_t size)
 {
     return size % 8 == 0 ? 8 : size % 2 == 0 ? 2 : 1;
 }
+
+/* ---- shadow.c ---- */
+
+struct shadow {
+    uintptr_t heap_start;
+    uint64_t *claimed; /* a bit for every 4 bytes of heap, or NULL if the heap is sparse */
+    unsigned char *pattern;
+    const struct block *blocks; /* A sparse heap has few, so they are simply searched. */
+    size_t slots;
+};
+
+/*
+ * An inverted pattern differs in every bit, so between the two no stray write goes unseen. For a
+ * huge trace the shadow is sparse: only the ends of a large block hold the pattern.
+ */
+struct shadow shadow_open(const struct trace *trace, const struct block blocks[],
+                          const struct heap_status *heap, bool inverted);
+void shadow_close(struct shadow *shadow);
+
+/* Marks an aligned block inside the heap as live. Returns false if any of it already is. */
+bool shadow_claim(const struct shadow *shadow, struct block block);
+void shadow_unclaim(const struct shadow *shadow, struct block block);
+
+/* Writes the block's pattern, which its first `kept` bytes have already. */
+void shadow_fill(const struct shadow *shadow, struct block block, size_t kept);
+
+/* The first offset in [from, to) that does not hold the pattern, or `to`. */
+size_t shadow_compare(const struct shadow *shadow, struct block block, size_t from, size_t to);
+
+unsigned char shadow_expected(const struct shadow *shadow, struct block block, size_t offset);
+
+/* Under SANITIZE=1, makes the allocator's first touch of a sealed payload an error. */
+void shadow_seal(const struct shadow *shadow, struct block block);
+void shadow_unseal(const struct shadow *shadow, struct block block);
+
+/* ---- trial.c ---- */
+
+enum trial_kind { TRIAL_CHECKED, TRIAL_TIMED };
+
+/* The parent never calls the allocator, so every trial starts from its untouched globals. */
+struct result trial_run(enum trial_kind kind, const struct replay_plan *plan,
+                        struct time_limits limits);
+
+/* The same replay in this process, with nothing caught, for a debugger. */
+struct result trial_run_here(enum trial_kind kind, const struct replay_plan *plan);
+
+/* The address that a failure is about, or 0. */
+uintptr_t trial_bad_address(const struct failure *failure);
+
+/* Whether, when the heap ran out, a gap between live blocks had room for the request and its tags.
+ */
+bool trial_gap_would_serve(const struct trace *trace, const struct failure *failure);
 
 #endif

@@ -1,16 +1,12 @@
 /* The checked replay. Each check returns false after writing what it saw to the log. */
-#include <string.h>
-
-#include "driver/support/kit.h"
-#include "memlib.h"
 #include "replay.h"
-#include "shadow.h"
 
 enum { LEAST_CANARY_COPY = 4 };
 
-struct run {
+struct checker {
     const struct replay_plan *plan;
-    const struct subject *subject;
+    const struct mdriver_adapter *mm;
+    const struct memlib *memlib;
     struct replay_log *log;
     struct shadow shadow;
     bool is_first, is_recorded, calls_calloc;
@@ -22,7 +18,7 @@ __attribute__((noinline)) void replay_pause(void)
     __asm__ volatile(""); /* Keeps the compiler from dropping the call. */
 }
 
-static void enter_allocator(const struct run *run, enum stage stage)
+static void enter_allocator(const struct checker *run, enum stage stage)
 {
     const struct position pause = run->plan->pause;
     volatile struct position *const position = &run->log->position;
@@ -32,20 +28,20 @@ static void enter_allocator(const struct run *run, enum stage stage)
         replay_pause();
 }
 
-static void leave_allocator(const struct run *run)
+static void leave_allocator(const struct checker *run)
 {
     run->log->failure.position = run->log->position;
     run->log->position.stage = STAGE_DRIVER;
 }
 
-static bool fail(const struct run *run, enum failure_kind kind, struct block block)
+static bool fail(const struct checker *run, enum failure_kind kind, struct block block)
 {
     run->log->failure.kind = kind;
     run->log->failure.block = block;
     return false;
 }
 
-static bool fail_at_byte(const struct run *run, enum failure_kind kind, struct block block,
+static bool fail_at_byte(const struct checker *run, enum failure_kind kind, struct block block,
                          size_t offset, unsigned char expected)
 {
     run->log->failure.offset = offset;
@@ -56,7 +52,7 @@ static bool fail_at_byte(const struct run *run, enum failure_kind kind, struct b
 
 /* ---- Checks ---- */
 
-static bool check_bytes(const struct run *run, enum failure_kind kind, struct block block,
+static bool check_bytes(const struct checker *run, enum failure_kind kind, struct block block,
                         size_t from, size_t to)
 {
     if (run->plan->leave_payloads_alone)
@@ -67,13 +63,13 @@ static bool check_bytes(const struct run *run, enum failure_kind kind, struct bl
 }
 
 /* Checks a block before it goes back to the allocator, or when the run ends. */
-static bool check_untouched(const struct run *run, struct block block, size_t from)
+static bool check_untouched(const struct checker *run, struct block block, size_t from)
 {
     shadow_unseal(&run->shadow, block);
     return check_bytes(run, FAIL_PAYLOAD_CHANGED, block, from, block.size);
 }
 
-static bool check_placement(const struct run *run, struct block block)
+static bool check_placement(const struct checker *run, struct block block)
 {
     const struct heap_status *const heap = &run->log->heap;
     const size_t offset = block.address - heap->start;
@@ -88,14 +84,14 @@ static bool check_placement(const struct run *run, struct block block)
     return shadow_claim(&run->shadow, block) || fail(run, FAIL_OVERLAP, block);
 }
 
-static bool check_zeroed(const struct run *run, struct block block)
+static bool check_zeroed(const struct checker *run, struct block block)
 {
     const size_t zeros = kit_count_leading((const void *)block.address, block.size, 0);
     return zeros == block.size || fail_at_byte(run, FAIL_CALLOC_NOT_ZERO, block, zeros, 0);
 }
 
 /* The pattern lies where the old size put it, which matters in a sparse heap. */
-static bool check_kept(const struct run *run, struct block old, struct block block, size_t kept)
+static bool check_kept(const struct checker *run, struct block old, struct block block, size_t kept)
 {
     old.address = block.address;
     return check_bytes(run, FAIL_REALLOC_LOST_DATA, old, 0, kept) ||
@@ -103,22 +99,22 @@ static bool check_kept(const struct run *run, struct block old, struct block blo
 }
 
 /* A read just past brk does not fault, but a copy that makes one brings the canary along. */
-static bool check_copy_length(const struct run *run, struct block old, struct block block)
+static bool check_copy_length(const struct checker *run, struct block old, struct block block)
 {
     const size_t to_brk = run->log->heap.start + run->log->heap.size - old.address;
     if (!run->plan->guarded || old.size == 0 || to_brk + LEAST_CANARY_COPY > block.size ||
-        !memlib_is_canary((const char *)block.address + to_brk, LEAST_CANARY_COPY))
+        !run->memlib->is_canary((const char *)block.address + to_brk, LEAST_CANARY_COPY))
         return true;
     return fail(run, FAIL_REALLOC_READ_PAST_BRK, block);
 }
 
-static bool check_canary(const struct run *run)
+static bool check_canary(const struct checker *run)
 {
-    return !run->plan->guarded || memlib_canary_intact() ||
+    return !run->plan->guarded || run->memlib->canary_intact() ||
            fail(run, FAIL_WROTE_PAST_BRK, (struct block){0});
 }
 
-static bool check_watched_byte(const struct run *run)
+static bool check_watched_byte(const struct checker *run)
 {
     const struct failure *const watched = run->plan->watched;
     if (!watched || watched->position.run != run->log->position.run)
@@ -131,22 +127,22 @@ static bool check_watched_byte(const struct run *run)
 }
 
 /* Checkers disagree on whether 0 is good, so an int is held to what it said of the new heap. */
-static bool consult_checker(struct run *run, uint32_t line)
+static bool consult_checker(struct checker *run, uint32_t line)
 {
-    if (!run->plan->call_checker || !run->subject->check || !run->is_first)
+    if (!run->plan->call_checker || !run->mm->check || !run->is_first)
         return true;
     enter_allocator(run, line == 0 ? STAGE_INIT_CHECKER : STAGE_CHECKER);
-    run->log->failure.checker_result = run->subject->check((int)line);
+    run->log->failure.checker_result = run->mm->check((int)line);
     leave_allocator(run);
     const int verdict = run->log->failure.checker_result != 0;
     if (line == 0)
-        run->healthy_verdict = run->subject->checker_is_bool || verdict;
+        run->healthy_verdict = run->mm->checker_is_bool || verdict;
     return verdict == run->healthy_verdict || fail(run, FAIL_CHECKER, (struct block){0});
 }
 
 /* ---- Ops ---- */
 
-static void adopt(const struct run *run, struct block *slot, struct block block, size_t kept)
+static void adopt(const struct checker *run, struct block *slot, struct block block, size_t kept)
 {
     if (!run->plan->leave_payloads_alone)
         shadow_fill(&run->shadow, block, kept);
@@ -154,22 +150,21 @@ static void adopt(const struct run *run, struct block *slot, struct block block,
     *slot = block;
 }
 
-static void disown(const struct run *run, struct block *slot)
+static void disown(const struct checker *run, struct block *slot)
 {
     shadow_unclaim(&run->shadow, *slot);
     run->log->failure.argument = *slot;
     *slot = (struct block){0};
 }
 
-static bool replay_alloc(const struct run *run, struct block *slot, struct block block)
+static bool replay_alloc(const struct checker *run, struct block *slot, struct block block)
 {
-    const struct subject *const subject = run->subject;
     const bool uses_calloc = run->calls_calloc && block.size > 0;
     const size_t unit = replay_calloc_unit(block.size);
     run->log->failure.used_calloc = uses_calloc;
     enter_allocator(run, STAGE_OP);
-    block.address = (uintptr_t)(uses_calloc ? subject->allocate_zeroed(block.size / unit, unit)
-                                            : subject->allocate(block.size));
+    block.address = (uintptr_t)(uses_calloc ? run->mm->allocate_zeroed(block.size / unit, unit)
+                                            : run->mm->allocate(block.size));
     leave_allocator(run);
     if (!check_placement(run, block) || (uses_calloc && !check_zeroed(run, block)))
         return false;
@@ -177,32 +172,32 @@ static bool replay_alloc(const struct run *run, struct block *slot, struct block
     return true;
 }
 
-static bool replay_free(const struct run *run, struct block *slot)
+static bool replay_free(const struct checker *run, struct block *slot)
 {
     const struct block old = *slot;
     disown(run, slot);
     if (!check_untouched(run, old, 0))
         return false;
     enter_allocator(run, STAGE_OP);
-    run->subject->release((void *)old.address);
+    run->mm->release((void *)old.address);
     leave_allocator(run);
     return true;
 }
 
-static bool replay_realloc(const struct run *run, struct block *slot, struct block block)
+static bool replay_realloc(const struct checker *run, struct block *slot, struct block block)
 {
     const struct block old = *slot;
     const size_t kept = old.size < block.size ? old.size : block.size;
     disown(run, slot);
-    if (!run->subject->resize)
+    if (!run->mm->resize)
         return fail(run, FAIL_NO_REALLOC, block);
     if (!check_untouched(run, old, kept)) /* The bytes that it keeps are checked afterwards. */
         return false;
     enter_allocator(run, STAGE_OP);
-    block.address = (uintptr_t)run->subject->resize((void *)old.address, block.size);
+    block.address = (uintptr_t)run->mm->resize((void *)old.address, block.size);
     leave_allocator(run);
     if (block.size == 0) /* The classic handout does not say what this returns. */
-        return !block.address || !old.address || run->subject->edition == SUBJECT_CLASSIC ||
+        return !block.address || !old.address || run->mm->edition == MDRIVER_CLASSIC ||
                fail(run, FAIL_REALLOC_ZERO, block);
     if (old.size > 0)
         block.born_op = old.born_op;
@@ -213,7 +208,7 @@ static bool replay_realloc(const struct run *run, struct block *slot, struct blo
     return true;
 }
 
-static bool replay_op(struct run *run, size_t index)
+static bool replay_op(struct checker *run, size_t index)
 {
     struct replay_log *const log = run->log;
     const struct op op = run->plan->trace->ops[index];
@@ -237,23 +232,23 @@ static bool replay_op(struct run *run, size_t index)
 
 /* ---- Runs ---- */
 
-static bool is_wanted(const struct run *run, size_t call)
+static bool is_wanted(const struct checker *run, size_t call)
 {
     return !run->plan->transcript || !run->is_recorded ||
            transcript_note(run->plan->transcript, call, memlib_high_water(&run->log->heap));
 }
 
-static bool replay_init(struct run *run)
+static bool replay_init(struct checker *run)
 {
     enter_allocator(run, STAGE_INIT);
-    const int succeeded = run->subject->init();
+    const int succeeded = run->mm->init();
     leave_allocator(run);
     if (!succeeded)
         return fail(run, FAIL_INIT, (struct block){0});
     return check_canary(run) && consult_checker(run, 0);
 }
 
-static bool check_leftovers(const struct run *run)
+static bool check_leftovers(const struct checker *run)
 {
     const struct trace *const trace = run->plan->trace;
     run->log->position.stage = STAGE_END;
@@ -270,17 +265,18 @@ static bool check_leftovers(const struct run *run)
 static bool replay_once(const struct replay_plan *plan, struct replay_log *log, unsigned number)
 {
     const bool is_sparse = trace_is_huge(plan->trace);
-    struct run run = {.plan = plan,
-                      .subject = plan->subject,
-                      .log = log,
-                      .shadow = shadow_open(plan->trace, log->blocks, &log->heap, number > 1),
-                      .is_first = number == 1,
-                      .is_recorded = number == (plan->transcript ? plan->transcript->run : 1),
-                      .calls_calloc = number > 1 && plan->guarded && !is_sparse &&
-                                      plan->subject->allocate_zeroed};
+    struct checker run = {.plan = plan,
+                          .mm = plan->allocator->mm,
+                          .memlib = plan->allocator->memlib,
+                          .log = log,
+                          .shadow = shadow_open(plan->trace, log->blocks, &log->heap, number > 1),
+                          .is_first = number == 1,
+                          .is_recorded = number == (plan->transcript ? plan->transcript->run : 1),
+                          .calls_calloc = number > 1 && plan->guarded && !is_sparse &&
+                                          plan->allocator->mm->allocate_zeroed};
     if (plan->guarded)
-        memlib_guard(plan->zero_fresh_memory ? 0 : replay_junk(number), is_sparse);
-    mem_reset_brk();
+        run.memlib->guard(plan->zero_fresh_memory ? 0 : replay_junk(number), is_sparse);
+    run.memlib->reset_brk();
     log->heap.high_water = 0;
     log->position = (struct position){.run = number};
     bool passed = is_wanted(&run, 0) && replay_init(&run);
@@ -293,14 +289,14 @@ static bool replay_once(const struct replay_plan *plan, struct replay_log *log, 
 
 void replay_checked(const struct replay_plan *plan, struct replay_log *log)
 {
-    memlib_open(plan->heap_limit, REPLAY_HEAP_ADDRESS, &log->heap);
+    plan->allocator->memlib->open(plan->heap_limit, REPLAY_HEAP_ADDRESS, &log->heap);
     const double start = kit_cpu_now();
     if (!plan->skip_first_run && !replay_once(plan, log, 1))
         return;
     log->secs = kit_cpu_now() - start;
     log->heap_size = memlib_high_water(&log->heap);
-    if (plan->subject->count_searches)
-        log->searches = plan->subject->count_searches();
+    if (plan->allocator->mm->count_searches)
+        log->searches = plan->allocator->mm->count_searches();
     if (!plan->stop_after_first_run && (plan->slow_seconds == 0 || log->secs < plan->slow_seconds))
         replay_once(plan, log, 2);
 }

@@ -1,15 +1,10 @@
 /* The timed replay: the same bare loop for every allocator, with payloads untouched. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "driver/support/kit.h"
-#include "memlib.h"
 #include "replay.h"
 
 enum {
     LEAST_OPS_A_SAMPLE = 2000, /* A shorter trace is averaged, to see below the clock's tick. */
     LEAST_SAMPLES = 3,
+    LEAST_PAGE = 4096,
     MOST_REPLAYS = 2000, /* Only a short trace reaches this, and more would tell nothing new. */
     PATIENCE = 4, /* A slow allocator stops short of LEAST_SAMPLES at this many times the budget. */
 };
@@ -17,8 +12,8 @@ enum {
 struct timer {
     const struct replay_plan *plan;
     struct replay_log *log;
-    void **payloads; /* by slot */
-    bool simulated;  /* the allocator lives on the simulated heap */
+    void **payloads;             /* by slot */
+    const struct memlib *memlib; /* NULL unless the allocator lives on the simulated heap */
 };
 
 /*
@@ -28,7 +23,7 @@ struct timer {
 __attribute__((noinline, aligned(64))) static bool run_ops(const struct timer *timer, size_t from,
                                                            size_t to)
 {
-    const struct subject subject = *timer->plan->subject;
+    const struct mdriver_adapter mm = *timer->plan->allocator->mm;
     const struct op *const ops = timer->plan->trace->ops;
     volatile struct position *const position = &timer->log->position;
     void **const payloads = timer->payloads;
@@ -36,12 +31,12 @@ __attribute__((noinline, aligned(64))) static bool run_ops(const struct timer *t
         const struct op op = ops[i];
         position->op = i;
         if (op.kind == OP_FREE) {
-            subject.release(payloads[op.slot]);
+            mm.release(payloads[op.slot]);
             continue;
         }
         void *const payload = __builtin_expect(op.kind == OP_ALLOC, 1)
-                                  ? subject.allocate(op.size)
-                                  : subject.resize(payloads[op.slot], op.size);
+                                  ? mm.allocate(op.size)
+                                  : mm.resize(payloads[op.slot], op.size);
         if (__builtin_expect(!payload, 0) && op.size > 0)
             return false;
         payloads[op.slot] = payload;
@@ -65,7 +60,7 @@ static bool run_trace(const struct timer *timer)
     position->stage = STAGE_INIT;
     if (pauses && pause.stage == STAGE_INIT)
         replay_pause();
-    if (!timer->plan->subject->init())
+    if (!timer->plan->allocator->mm->init())
         return fail(timer, FAIL_INIT);
     position->stage = STAGE_OP;
     bool passed = run_ops(timer, 0, pauses ? pause.op : count);
@@ -81,8 +76,8 @@ static double time_once(const struct timer *timer)
 {
     const struct trace *const trace = timer->plan->trace;
     memset(timer->payloads, 0, trace->slots * sizeof *timer->payloads);
-    if (timer->simulated)
-        mem_reset_brk();
+    if (timer->memlib)
+        timer->memlib->reset_brk();
     timer->log->position = (struct position){.run = timer->log->position.run + 1};
 
     /* The wall clock is the finer, but on a busy machine it counts other programs' turns. */
@@ -94,8 +89,8 @@ static double time_once(const struct timer *timer)
     if (timer->log->position.run == 1)
         timer->log->heap_size = memlib_high_water(&timer->log->heap);
 
-    for (size_t i = 0; passed && !timer->simulated && i < trace->leftover_count; i++)
-        timer->plan->subject->release(timer->payloads[trace->leftovers[i]]);
+    for (size_t i = 0; passed && !timer->memlib && i < trace->leftover_count; i++)
+        timer->plan->allocator->mm->release(timer->payloads[trace->leftovers[i]]);
     return passed ? secs : NAN;
 }
 
@@ -113,7 +108,7 @@ static bool wants_more(const struct timer *timer, unsigned samples, double elaps
     const struct replay_plan *const plan = timer->plan;
     if (plan->pause.run > 0)
         return timer->log->position.run < plan->pause.run;
-    if (!timer->simulated && samples < 2) /* Its first replay takes page faults. */
+    if (!timer->memlib && samples < 2) /* Its first replay takes page faults. */
         return true;
     if (!plan->sampler && samples >= LEAST_SAMPLES && timer->log->position.run >= MOST_REPLAYS)
         return false;
@@ -123,10 +118,11 @@ static bool wants_more(const struct timer *timer, unsigned samples, double elaps
 void replay_timed(const struct replay_plan *plan, struct replay_log *log)
 {
     const struct timer timer = {plan, log, kit_alloc(plan->trace->slots, sizeof(void *)),
-                                plan->subject->build != NULL};
-    if (timer.simulated) {
-        memlib_open(plan->heap_limit, REPLAY_HEAP_ADDRESS, &log->heap);
-        memlib_prefault(plan->heap_size);
+                                plan->allocator->memlib};
+    if (timer.memlib) { /* Its pages are touched now, so that no fault lands in a timing. */
+        timer.memlib->open(plan->heap_limit, REPLAY_HEAP_ADDRESS, &log->heap);
+        for (size_t offset = 0; offset < plan->heap_size; offset += LEAST_PAGE)
+            ((volatile char *)log->heap.start)[offset] = 0;
     }
     if (plan->sampler)
         sampler_start(plan->sampler, &log->position, (uintptr_t)__builtin_frame_address(0));

@@ -1,9 +1,7 @@
-#include "sampler.h"
+/* Interrupts a timed replay at a steady rate, and notes where it was each time. */
+#include "replay.h"
 
-#include <signal.h>
 #include <sys/time.h>
-
-#include "driver/support/system.h"
 
 static struct {
     struct sampler *sampler;

@@ -1,9 +1,5 @@
-#include "shadow.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-#include "driver/support/kit.h"
+/* The driver's own record of the heap: which bytes are live, and what they must hold. */
+#include "replay.h"
 
 #ifdef MM_SANITIZE
 #include <sanitizer/asan_interface.h>
@@ -82,28 +78,23 @@ static const unsigned char *pattern_at(const struct shadow *shadow, struct block
     return shadow->pattern + (block.born_op % PERIOD * (size_t)STRIDE + offset) % PERIOD;
 }
 
-static size_t least(size_t one, size_t other)
-{
-    return one < other ? one : other;
-}
-
 /* A block's head is [0, head_end) and its tail is [tail_start, size). Between them is no pattern.
  */
 static size_t head_end(const struct shadow *shadow, struct block block)
 {
-    return shadow->claimed ? block.size : least(block.size, SPARSE_END);
+    return shadow->claimed ? block.size : KIT_MIN(block.size, SPARSE_END);
 }
 
 static size_t tail_start(const struct shadow *shadow, struct block block)
 {
-    return block.size - least(block.size - head_end(shadow, block), SPARSE_END);
+    return block.size - KIT_MIN(block.size - head_end(shadow, block), SPARSE_END);
 }
 
 static void fill_range(const struct shadow *shadow, struct block block, size_t from, size_t to)
 {
     const unsigned char *const pattern = pattern_at(shadow, block, from);
     for (size_t at = from; at < to; at += PERIOD)
-        memcpy((char *)block.address + at, pattern, least(to - at, PERIOD));
+        memcpy((char *)block.address + at, pattern, KIT_MIN(to - at, PERIOD));
 }
 
 void shadow_fill(const struct shadow *shadow, struct block block, size_t kept)
@@ -119,7 +110,7 @@ static size_t compare_range(const struct shadow *shadow, struct block block, siz
     const unsigned char *const payload = (const unsigned char *)block.address;
     const unsigned char *pattern = pattern_at(shadow, block, from);
     for (size_t at = from; at < to; at += PERIOD) {
-        if (memcmp(payload + at, pattern, least(to - at, PERIOD)) == 0)
+        if (memcmp(payload + at, pattern, KIT_MIN(to - at, PERIOD)) == 0)
             continue;
         while (payload[at] == *pattern++)
             at++;
@@ -131,10 +122,11 @@ static size_t compare_range(const struct shadow *shadow, struct block block, siz
 size_t shadow_compare(const struct shadow *shadow, struct block block, size_t from, size_t to)
 {
     const size_t tail = tail_start(shadow, block);
-    const size_t wrong = compare_range(shadow, block, from, least(to, head_end(shadow, block)));
+    const size_t wrong = compare_range(shadow, block, from, KIT_MIN(to, head_end(shadow, block)));
     if (wrong < to || shadow->claimed)
-        return least(wrong, to);
-    return least(compare_range(shadow, block, from > tail ? from : tail, to), to);
+        return KIT_MIN(wrong, to);
+    const size_t wrong_in_tail = compare_range(shadow, block, KIT_MAX(from, tail), to);
+    return KIT_MIN(wrong_in_tail, to);
 }
 
 unsigned char shadow_expected(const struct shadow *shadow, struct block block, size_t offset)

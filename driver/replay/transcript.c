@@ -1,9 +1,5 @@
-#include "transcript.h"
-
-#include <errno.h>
-#include <unistd.h>
-
-#include "driver/support/kit.h"
+/* What the allocator printed in each of a range of calls. Call 0 is mm_init, and op N is N + 1. */
+#include "replay.h"
 
 static size_t size_for(size_t calls)
 {

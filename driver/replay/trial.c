@@ -1,9 +1,5 @@
-#include "trial.h"
-
-#include <signal.h>
-#include <stdlib.h>
-
-#include "driver/support/kit.h"
+/* One replay in a child process, and the facts that can be gathered once the child has gone. */
+#include "replay.h"
 
 struct trial {
     enum trial_kind kind;
@@ -34,10 +30,14 @@ static size_t log_size(const struct trace *trace)
 static void replay(void *context)
 {
     const struct trial *const trial = context;
+    const struct allocator *const allocator = trial->plan->allocator;
+    frames_trust(allocator->code);
+    if (allocator->hooks)
+        allocator->hooks->on_end = isolate_note_callers;
     (trial->kind == TRIAL_CHECKED ? replay_checked : replay_timed)(trial->plan, trial->log);
 }
 
-static enum failure_kind kind_of(const struct ending *ending)
+static enum failure_kind kind_of(const struct exit_info *ending)
 {
     if (ending->how == ENDED_BY_SIGNAL)
         return ending->code == SIGABRT    ? FAIL_ABORT
@@ -86,7 +86,7 @@ static void survey_live_blocks(const struct trial *trial, struct failure *failur
 static int by_address(const void *one, const void *other)
 {
     const struct block *const a = one, *const b = other;
-    return (a->address > b->address) - (a->address < b->address);
+    return KIT_ORDER(a->address, b->address);
 }
 
 /* Sorts the log's blocks, so it comes last. */
@@ -115,7 +115,7 @@ bool trial_gap_would_serve(const struct trace *trace, const struct failure *fail
     return failure->gap.size >= trace_size(trace, failure->position.op) + AMPLE_TAGS;
 }
 
-static struct failure gather_failure(const struct trial *trial, const struct ending *ending)
+static struct failure gather_failure(const struct trial *trial, const struct exit_info *ending)
 {
     struct failure failure = trial->log->failure;
     if (ending->how != ENDED_WELL) {
@@ -135,7 +135,8 @@ static struct failure gather_failure(const struct trial *trial, const struct end
     return failure;
 }
 
-static void conclude(const struct trial *trial, const struct ending *ending, struct result *result)
+static void conclude(const struct trial *trial, const struct exit_info *ending,
+                     struct result *result)
 {
     const struct replay_log *const log = trial->log;
     /* An exit outside the allocator is the driver's own, and only the system sends SIGKILL. */
@@ -161,7 +162,7 @@ struct result trial_run(enum trial_kind kind, const struct replay_plan *plan,
     struct trial trial = {kind, plan, kit_alloc_shared(log_size(plan->trace))};
     const struct job job = {replay, &trial, &trial.log->position, limits};
     struct result result = {0};
-    const struct ending ending = isolate_run(&job, &result.output);
+    const struct exit_info ending = isolate_run(&job, &result.output);
     conclude(&trial, &ending, &result);
     return result;
 }
@@ -171,6 +172,6 @@ struct result trial_run_here(enum trial_kind kind, const struct replay_plan *pla
     struct trial trial = {kind, plan, kit_alloc_shared(log_size(plan->trace))};
     struct result result = {0};
     replay(&trial);
-    conclude(&trial, &(struct ending){.how = ENDED_WELL}, &result);
+    conclude(&trial, &(struct exit_info){.how = ENDED_WELL}, &result);
     return result;
 }

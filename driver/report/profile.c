@@ -1,22 +1,11 @@
-#include "profile.h"
-
-#include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
-
-#include "driver/diagnose/hotspots.h"
-#include "driver/replay/trial.h"
-#include "driver/run/terms.h"
-#include "driver/support/files.h"
-#include "driver/support/kit.h"
-#include "driver/support/system.h"
-#include "driver/support/text.h"
+/* --profile: where the time went. It samples replays of its own, so the score is not disturbed. */
+#include "report.h"
 
 enum {
     INIT = OP_REALLOC + 1, /* mm_init, as one more kind of op */
     KINDS,
     SAMPLES_A_TRACE = 8000, /* at most, roughly */
-    PARTS = 20,             /* A trace is cut into so many stretches of lines. */
+    PARTS = 20,             /* A trace is cut into so many ranges of lines. */
     LEAST_SAMPLES = 10,     /* With fewer, a line may stand out by chance. */
     MOST_ROWS = 5,
 };
@@ -25,15 +14,15 @@ static const double SECONDS_IN_ALL = 0.8, LEAST_SECONDS = 0.02, SECONDS_IF_TOO_S
 static const double LEAST_INTERVAL = 101e-6;
 static const double LEAST_SHARE = 0.01;
 
-/* The time in one trace line, or in a stretch of them. */
-struct stretch {
+/* The time in one trace line, or in a range of them. */
+struct range {
     const struct trace *trace;
     size_t first_op, end_op;
     double seconds;
 };
 
-struct stretches {
-    struct stretch *list;
+struct ranges {
+    struct range *list;
     size_t count;
 };
 
@@ -43,7 +32,7 @@ struct profile {
     double seconds; /* of one replay of each trace */
     double kind_seconds[KINDS];
     uint64_t kind_calls[KINDS];
-    struct stretches traces, parts, lines;
+    struct ranges traces, parts, lines;
 };
 
 /* ---- Sampling ---- */
@@ -58,37 +47,30 @@ static double expected_seconds(const struct result *result)
     return fmax(result->secs > 0 ? result->secs : result->checked_secs, 1e-9);
 }
 
-static void add_stretch(struct stretches *stretches, struct stretch stretch)
-{
-    stretches->list = kit_append(stretches->list, stretches->count, sizeof stretch);
-    stretches->list[stretches->count++] = stretch;
-}
-
 /* `whole` is the part of the trace that ran. `hits` counts the samples in each of its ops. */
-static void add_stretches(struct profile *profile, struct stretch whole, const uint32_t hits[],
-                          double seconds_a_hit)
+static void add_ranges(struct profile *profile, struct range whole, const uint32_t hits[],
+                       double seconds_a_hit)
 {
     const size_t step = whole.end_op / PARTS + 1;
     for (size_t first = 0; first < whole.end_op; first += step) {
-        struct stretch part = {whole.trace, first, first, 0};
+        struct range part = {whole.trace, first, first, 0};
         for (; part.end_op < first + step && part.end_op < whole.end_op; part.end_op++) {
             const size_t op = part.end_op;
             part.seconds += hits[op] * seconds_a_hit;
             profile->kind_calls[whole.trace->ops[op].kind]++;
             if (hits[op] >= LEAST_SAMPLES)
-                add_stretch(&profile->lines,
-                            (struct stretch){whole.trace, op, op + 1, hits[op] * seconds_a_hit});
+                KIT_PUSH(profile->lines.list, profile->lines.count,
+                         (struct range){whole.trace, op, op + 1, hits[op] * seconds_a_hit});
         }
         if (step > 1)
-            add_stretch(&profile->parts, part);
+            KIT_PUSH(profile->parts.list, profile->parts.count, part);
     }
-    add_stretch(&profile->traces, whole);
+    KIT_PUSH(profile->traces.list, profile->traces.count, whole);
     profile->kind_calls[INIT]++;
     profile->seconds += whole.seconds;
 }
 
-static void add_samples(struct profile *profile, const struct sampler *sampler,
-                        struct stretch whole)
+static void add_samples(struct profile *profile, const struct sampler *sampler, struct range whole)
 {
     const double seconds = whole.seconds / (double)sampler->count;
     uint32_t *const hits = kit_alloc(whole.trace->count, sizeof *hits);
@@ -97,10 +79,9 @@ static void add_samples(struct profile *profile, const struct sampler *sampler,
             continue;
         hits[at->op] += !at->in_init;
         profile->kind_seconds[at->in_init ? INIT : whole.trace->ops[at->op].kind] += seconds;
-        profile->samples = kit_append(profile->samples, profile->count, sizeof *profile->samples);
-        profile->samples[profile->count++] = (struct weighted_sample){*at, seconds};
+        KIT_PUSH(profile->samples, profile->count, (struct weighted_sample){*at, seconds});
     }
-    add_stretches(profile, whole, hits, seconds);
+    add_ranges(profile, whole, hits, seconds);
     free(hits);
 }
 
@@ -109,8 +90,8 @@ static void sample_trace(struct profile *profile, const struct options *options,
                          const struct result *result, double seconds)
 {
     const struct trace *const trace = result->trace;
-    struct replay_plan plan = terms_plan(options, trace);
-    struct time_limits limits = terms_limits(options, trace);
+    struct replay_plan plan = limits_plan(options, trace);
+    struct time_limits limits = limits_time(options, trace);
     if (!result_is_valid(result))
         limits.total = fmin(limits.total, SECONDS_IF_TOO_SLOW);
     plan.heap_size = result->heap_size;
@@ -119,7 +100,7 @@ static void sample_trace(struct profile *profile, const struct options *options,
     plan.sampler->interval = fmax(LEAST_INTERVAL, expected_seconds(result) / SAMPLES_A_TRACE);
     const struct result sampled = trial_run(TRIAL_TIMED, &plan, limits);
 
-    struct stretch whole = {trace, 0, trace->count, result->secs > 0 ? result->secs : sampled.secs};
+    struct range whole = {trace, 0, trace->count, result->secs > 0 ? result->secs : sampled.secs};
     if (result_has_failed(&sampled) && sampled.failure.position.run == 1) {
         whole.end_op = sampled.failure.position.op + 1;
         whole.seconds = (double)plan.sampler->count * plan.sampler->interval;
@@ -170,60 +151,45 @@ static void print_kinds(FILE *out, const struct profile *profile)
 
 static int slowest_first(const void *one, const void *other)
 {
-    const struct stretch *const a = one, *const b = other;
-    return (a->seconds < b->seconds) - (a->seconds > b->seconds);
+    const struct range *const a = one, *const b = other;
+    return KIT_ORDER(b->seconds, a->seconds);
 }
 
-static void print_place(FILE *out, const struct stretch *stretch)
+static void print_place(FILE *out, const struct range *range)
 {
-    const struct trace *const trace = stretch->trace;
-    const size_t ops = stretch->end_op - stretch->first_op;
+    const struct trace *const trace = range->trace;
+    const size_t ops = range->end_op - range->first_op;
     text_put_plain(out, trace->name);
     if (ops < trace->count)
-        fprintf(out, ":%" PRIu32, trace->origins[stretch->first_op].line);
+        fprintf(out, ":%" PRIu32, trace->origins[range->first_op].line);
     if (ops == 1)
-        fprintf(out, "  %s", trace_spell_op(trace, stretch->first_op).text);
+        fprintf(out, "  %s", trace_spell_op(trace, range->first_op).text);
     else if (ops < trace->count)
-        fprintf(out, "-%" PRIu32, trace->origins[stretch->end_op - 1].line);
+        fprintf(out, "-%" PRIu32, trace->origins[range->end_op - 1].line);
     fputc('\n', out);
 }
 
-static void print_stretches(FILE *out, const struct profile *profile, struct stretches stretches,
-                            const char *title)
+static void print_ranges(FILE *out, const struct profile *profile, struct ranges ranges,
+                         const char *title)
 {
-    if (stretches.count == 0)
+    if (ranges.count == 0)
         return;
-    qsort(stretches.list, stretches.count, sizeof *stretches.list, slowest_first);
-    for (size_t i = 0; i < stretches.count && i < MOST_ROWS; i++) {
-        const struct stretch *const stretch = &stretches.list[i];
-        if (stretch->seconds < LEAST_SHARE * profile->seconds)
+    qsort(ranges.list, ranges.count, sizeof *ranges.list, slowest_first);
+    for (size_t i = 0; i < ranges.count && i < MOST_ROWS; i++) {
+        const struct range *const range = &ranges.list[i];
+        if (range->seconds < LEAST_SHARE * profile->seconds)
             break;
         if (i == 0)
             fprintf(out, "\n  %6s %9s  %s\n", "share", "an op", title);
-        print_share(out, profile, stretch->seconds, stretch->end_op - stretch->first_op);
-        print_place(out, stretch);
+        print_share(out, profile, range->seconds, range->end_op - range->first_op);
+        print_place(out, range);
     }
 }
 
-/* The text of a line, if it is in the allocator's main file. */
-static void print_source(FILE *out, const struct hotspot *spot, const struct subject *subject)
+static void print_hotspots(FILE *out, const struct profile *profile,
+                           const struct allocator *allocator)
 {
-    if (strcmp(files_name(spot->file), files_name(subject->build->source)) != 0)
-        return;
-    char *const source = files_read_all(fopen(subject->build->path, "r")), *rest = source;
-    char *text = NULL;
-    for (long line = 0; line < spot->line; line++)
-        text = strsep(&rest, "\n");
-    if (text) {
-        text[strcspn(text, "\r")] = '\0';
-        text_put_lines(out, "              ", text + strspn(text, " \t"));
-    }
-    free(source);
-}
-
-static void print_hotspots(FILE *out, const struct profile *profile, const struct subject *subject)
-{
-    struct hotspots hot = hotspots_find(profile->samples, profile->count, subject);
+    struct hotspots hot = hotspots_find(profile->samples, profile->count, allocator);
     const double least = LEAST_SHARE * profile->seconds;
     if (hot.functions.count == 0)
         fprintf(out, "\n  Install %s to see functions and lines here.\n", system_symbolizer);
@@ -242,12 +208,14 @@ static void print_hotspots(FILE *out, const struct profile *profile, const struc
         fprintf(out, "%s  %5.1f%%", i == 0 ? "\n   share  line of source\n" : "",
                 percent(profile, hot.lines.spots[i].total));
         text_put_lines(out, "  ", hot.lines.spots[i].name);
-        print_source(out, &hot.lines.spots[i], subject);
+        text_put_lines(
+            out, "              ",
+            locate_source_text(hot.lines.spots[i].file, hot.lines.spots[i].line, allocator));
     }
-    hotspots_free(&hot);
 }
 
-static void print_profile(FILE *out, const struct profile *profile, const struct subject *subject)
+static void print_profile(FILE *out, const struct profile *profile,
+                          const struct allocator *allocator)
 {
     fprintf(out, "\nWhere the time went: %s in %s, from %s\n", spell_time(profile->seconds).text,
             text_amount(profile->traces.count, "trace").text,
@@ -260,16 +228,17 @@ static void print_profile(FILE *out, const struct profile *profile, const struct
     }
     print_kinds(out, profile);
     if (profile->traces.count > 1)
-        print_stretches(out, profile, profile->traces, "slowest traces");
-    print_stretches(out, profile, profile->parts, "slowest stretches of lines");
-    print_stretches(out, profile, profile->lines, "slowest single lines");
-    print_hotspots(out, profile, subject);
+        print_ranges(out, profile, profile->traces, "slowest traces");
+    print_ranges(out, profile, profile->parts, "slowest ranges of lines");
+    print_ranges(out, profile, profile->lines, "slowest single lines");
+    print_hotspots(out, profile, allocator);
 }
 
-void profile_print(FILE *out, const struct options *options, const struct result results[],
-                   size_t count)
+void profile_print(FILE *out, const struct run *run)
 {
-    const struct options unhurried = options_without_budget(options);
+    const struct options unhurried = limits_without_budget(&run->options);
+    const struct result *const results = run->results;
+    const size_t count = run->suite.count;
     struct profile profile = {0};
     double expected = 0;
     for (size_t i = 0; i < count; i++)
@@ -279,11 +248,7 @@ void profile_print(FILE *out, const struct options *options, const struct result
             sample_trace(&profile, &unhurried, result,
                          fmax(LEAST_SECONDS, SECONDS_IN_ALL * expected_seconds(result) / expected));
     if (profile.count > 0)
-        print_profile(out, &profile, options->subject);
+        print_profile(out, &profile, unhurried.allocator);
     else
         fputs("\nThere is no profile: no trace could be timed.\n", out);
-    free(profile.samples);
-    free(profile.traces.list);
-    free(profile.parts.list);
-    free(profile.lines.list);
 }

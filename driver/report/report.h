@@ -1,47 +1,67 @@
-/* Results as text for people, and as JSON for programs. */
+/* A run's results as text for people, and as JSON and HTML. */
 #ifndef REPORT_H
 #define REPORT_H
 
-#include "driver/diagnose/shrink.h"
-#include "driver/run/options.h"
-#include "driver/run/score.h"
-#include "driver/trace/suite.h"
+#include "driver/space/space.h"
 
-struct report {
-    const struct options *options;
-    const struct suite *suite;
-    const struct result *results; /* one for each trace of the suite */
-    struct rules rules;
-    struct score score;
-};
+/* ---- report_text.c: on stdout, in the classic driver's form. With --json, nothing goes there.
+ * ---- */
 
-/* Text on stdout, in the classic driver's form. With --json these print nothing there. */
-void report_opening(const struct report *report);
-void report_checking(const struct report *report, size_t index);
-void report_checked(const struct report *report, size_t index);
-void report_timing(const struct report *report);
-void report_timed(const struct report *report);
-void report_tables(const struct report *report);
-void report_shrunk(const struct report *report, struct shrunk *outcome);
-void report_closing(const struct report *report);
+void report_opening(const struct run *run);
+void report_checking(const struct run *run, size_t index);
+void report_checked(const struct run *run, size_t index);
+void report_timing(const struct run *run);
+void report_timed(const struct run *run);
+void report_tables(const struct run *run);
+void report_shrunk(const struct run *run, struct shrunk *outcome);
+void report_verdict(const struct run *run);
+
+/* The traces, the formula and what was assumed. */
+void report_method(const struct options *options, const struct suite *suite);
 
 /* "(not scored)" and the like, or "" for a trace that is fully scored. */
-const char *report_weight_mark(const struct report *report, const struct trace *trace);
+const char *report_weight_mark(const struct run *run, size_t index);
 
 /* The allocator and how it was built, in one line. */
-char *report_title(const struct report *report);
+char *report_title(const struct run *run);
+
+/* As in "52.6 (util) + 40.0 (thru) = 92.6". */
+char *report_index_sum(const struct run *run, int decimals);
 
 /* What the allocator printed, with a note where some is left out. */
-char *report_output(const struct report *report, const struct result *result);
+char *report_output(const struct run *run, const struct result *result);
 
-extern const struct output_kind report_html_kind, report_gradescope_kind;
+/* ---- report_files.c: every output that the options ask for ---- */
 
-/* Gradescope's and Autolab's results for a file that does not build. */
+void report_claim_outputs(const struct options *options);
+struct output report_open_json(const struct options *options);
+
+/* Whether a program takes the result, so that a file which does not build needs one too. */
+bool report_is_recorded(const struct options *options);
+
+/* These write the files, and end stdout with the verdict and the lines for scripts. */
+void report_closing(const struct run *run);
 void report_unbuilt(const struct options *options, const char *log);
 
-void report_json(FILE *out, const struct report *report);
-void report_gradescope(FILE *out, const struct report *report);
+/* ---- Each format ---- */
+
+enum { REPORT_JSON_FORMAT = 1 };
+
+void report_json(FILE *out, const struct run *run);
+void report_json_unbuilt(FILE *out, const char *log);
+void report_gradescope(FILE *out, const struct run *run);
 void report_gradescope_unbuilt(FILE *out, const char *log);
-void report_html(FILE *out, const struct report *report);
+void report_html(FILE *out, const struct run *run);
+
+/* ---- steps.c and profile.c ---- */
+
+/* With no range of lines, only the soonest failure or warning is shown, if there is one. */
+void steps_print(FILE *out, const struct run *run);
+
+/* The same for a trace that has not been checked yet. */
+void steps_print_shrunk(FILE *out, const struct run *run, struct trace *trace);
+
+/* One profile of all the traces that passed or were only too slow, each weighed by its time. */
+void profile_print(FILE *out, const struct run *run);
 
 #endif

@@ -1,68 +1,37 @@
 /* The report as one page that needs no network and no script. */
-#include <math.h>
-#include <stdlib.h>
-
-#include "driver/diagnose/explain.h"
-#include "driver/space/picture.h"
-#include "driver/subject/subject.h"
-#include "driver/support/kit.h"
-#include "driver/support/text.h"
 #include "report.h"
 
-static const char head[] =
-    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-    "<meta name=\"viewport\" content=\"width=device-width\">\n<title>Malloc lab report</title>\n"
-    "<style>\n"
-    "body{font:15px/1.5 sans-serif;color:#222;background:#fff;max-width:1040px;margin:2em auto;"
-    "padding:0 1em}\n"
+static const char style[] =
     "h1{margin-bottom:0}h2{margin:2em 0 .3em;padding-top:.8em;border-top:1px solid #ccc}\n"
-    "h2 small{font-weight:normal;color:#555;margin-left:.6em}h3{font-size:15px;margin:.8em 0 0 "
-    "82px}\n"
-    "svg{max-width:100%;height:auto}a{color:#0072b2}\n"
-    "table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums}\n"
-    "td,th{padding:.2em .7em;text-align:right;border-bottom:1px solid #e6e6e6}\n"
-    "td:first-child,th:first-child{text-align:left}\n"
+    "h2 small{font-weight:normal;color:#555;margin-left:.6em}\n"
+    "h3{font-size:15px;margin:.8em 0 0 82px}\n"
+    "td,th{text-align:right}td:first-child,th:first-child{text-align:left}\n"
     ".bar{display:inline-block;width:160px;height:.8em;margin-left:.6em;background:#fde9a0}\n"
     ".bar i{display:block;height:100%;background:#0b2f63}\n"
     ".score{font-size:20px}.words{white-space:pre-line;margin:0 0 1em 82px}\n"
     "pre{white-space:pre-wrap;overflow-wrap:anywhere;background:#fff4ec;padding:.8em 1em;"
-    "border-left:4px solid #d55e00}\n"
-    "</style>\n<h1>Malloc lab report</h1>\n";
+    "border-left:4px solid #d55e00}\n";
 
-const struct output_kind report_html_kind = {
-    "HTML report", NULL, {"<!DOCTYPE html>*<title>Malloc lab report</title>*"}};
-
-/* Writes a text that the caller made for the purpose, and frees it. */
-static void put_made(FILE *out, const char *before, char *text, const char *after)
-{
-    fputs(before, out);
-    text_put_markup(out, text);
-    fputs(after, out);
-    free(text);
-}
-
-static void put_summary(FILE *out, const struct score *score)
+static void put_summary(FILE *out, struct score score)
 {
     fputs("<p class=\"score\">", out);
-    if (score->failed > 0)
-        fprintf(out, "<b>%s</b>, so the index is 0", text_amount(score->failed, "error").text);
-    else if (isnan(score->index) || score->valid == 0)
+    if (score.failed > 0)
+        fprintf(out, "<b>%s</b>, so the index is 0", text_amount(score.failed, "error").text);
+    else if (isnan(score.index) || score.valid == 0)
         fputs("No errors; nothing was timed", out);
     else
         fprintf(out,
                 "Perf index <b>%.0f</b>/100 &nbsp; utilization <b>%.1f%%</b> &nbsp; <b>%s</b> Kops",
-                score->index, 100 * score->util,
-                text_count((uint64_t)score->kops[MEAN_DEFAULT]).text);
+                score.index, 100 * score.util, text_count((uint64_t)score.kops[MEAN_DEFAULT]).text);
     fputs("</p>\n", out);
 }
 
-static void put_row(FILE *out, const struct report *report, size_t index)
+static void put_row(FILE *out, const struct run *run, size_t index)
 {
-    const struct result *const result = &report->results[index];
+    const struct result *const result = &run->results[index];
     const struct trace *const trace = result->trace;
-    fprintf(out, "<tr><td><a href=\"#trace%zu\">", index);
-    text_put_markup(out, trace->name);
-    fprintf(out, "</a>%s<td>%s<td>%s", report_weight_mark(report, trace),
+    html_put(out, kit_format("<tr><td><a href=\"#trace%zu\">", index), trace->name, "</a>");
+    fprintf(out, "%s<td>%s<td>%s", report_weight_mark(run, index),
             result_is_valid(result) ? (result_has_warning(result) ? "with a <b>warning</b>" : "yes")
             : result->skipped       ? "skipped"
                                     : "<b>no</b>",
@@ -89,46 +58,44 @@ static void put_pictures(FILE *out, const struct result *result)
         picture_heap_map(out, result, timeline);
     fputs("<h3>Where the space went</h3>\n", out);
     picture_split(out, &space);
-    put_made(out, "<p class=\"words\">", space_describe(&space, result->trace), "</p>\n");
+    html_put(out, "<p class=\"words\">", space_describe(&space, result->trace), "</p>\n");
     picture_growth(out, result, timeline);
     picture_sizes(out, result->trace);
     free(timeline);
 }
 
-static void put_problem(FILE *out, const char *opening, const struct report *report,
+static void put_problem(FILE *out, const char *opening, const struct run *run,
                         const struct result *result, const struct failure *failure)
 {
     if (failure->kind == FAIL_NONE)
         return;
-    struct explanation explanation = explain_failure(report->options, result, failure);
-    put_made(out, opening, explain_in_full(&explanation), "</pre>\n");
-    explain_free(&explanation);
+    html_put(out, opening, explain_failure(&run->options, result, failure).headline, "\n");
+    html_put(out, "", advice_in_full(&run->options, result, failure), "</pre>\n");
 }
 
-static void put_section(FILE *out, const struct report *report, size_t index)
+static void put_section(FILE *out, const struct run *run, size_t index)
 {
-    const struct result *const result = &report->results[index];
-    fprintf(out, "<h2 id=\"trace%zu\">", index);
-    text_put_markup(out, result->trace->name);
+    const struct result *const result = &run->results[index];
+    html_put(out, kit_format("<h2 id=\"trace%zu\">", index), result->trace->name, "");
     if (result_is_valid(result))
         fprintf(out, "<small>%.1f%% utilization</small>", 100 * score_util(result));
     fputs("</h2>\n", out);
     if (result->skipped)
-        put_made(out, "<p>Skipped because ", explain_skip(result->trace), ".</p>\n");
-    put_problem(out, "<pre><b>Warning:</b> ", report, result, &result->warning);
-    put_problem(out, "<pre>", report, result, &result->failure);
+        html_put(out, "<p>Skipped because ", explain_skip(result->trace), ".</p>\n");
+    put_problem(out, "<pre><b>Warning:</b> ", run, result, &result->warning);
+    put_problem(out, "<pre>", run, result, &result->failure);
     if (result->history_length > 0)
         put_pictures(out, result);
 }
 
 /* Failures come first, then warnings, and then the least utilization, if that is scored. */
-static double merit(const struct report *report, const struct result *result)
+static double merit(const struct run *run, const struct result *result)
 {
     if (result_has_failed(result) || result_has_warning(result))
         return result_has_failed(result) ? -3 : score_util(result) - 2;
     if (result->skipped)
         return INFINITY;
-    const bool counts = score_counts(report->results, report->suite->count, result, WEIGHT_UTIL);
+    const bool counts = score_counts(run, (size_t)(result - run->results), WEIGHT_UTIL);
     return score_util(result) + (counts ? 0 : 2);
 }
 
@@ -140,36 +107,34 @@ struct rank {
 static int worst_first(const void *one, const void *other)
 {
     const struct rank *const a = one, *const b = other;
-    return a->merit != b->merit ? (a->merit > b->merit) - (a->merit < b->merit)
-                                : (a->index > b->index) - (a->index < b->index);
+    return a->merit != b->merit ? KIT_ORDER(a->merit, b->merit) : KIT_ORDER(a->index, b->index);
 }
 
-static void put_traces(FILE *out, const struct report *report)
+static void put_traces(FILE *out, const struct run *run)
 {
-    const size_t count = report->suite->count;
+    const size_t count = run->suite.count;
     struct rank *const ranks = kit_alloc(count, sizeof *ranks);
     for (size_t i = 0; i < count; i++)
-        ranks[i] = (struct rank){merit(report, &report->results[i]), i};
+        ranks[i] = (struct rank){merit(run, &run->results[i]), i};
     qsort(ranks, count, sizeof *ranks, worst_first);
     fputs("<table>\n<tr><th>Trace, worst first<th>Valid<th>Ops<th>Heap<th>Utilization<th>Kops\n",
           out);
     for (size_t i = 0; i < count; i++)
-        put_row(out, report, ranks[i].index);
+        put_row(out, run, ranks[i].index);
     fputs("</table>\n", out);
     for (size_t i = 0; i < count; i++)
-        put_section(out, report, ranks[i].index);
-    free(ranks);
+        put_section(out, run, ranks[i].index);
 }
 
-void report_html(FILE *out, const struct report *report)
+void report_html(FILE *out, const struct run *run)
 {
-    fputs(head, out);
-    put_made(out, "<p>", report_title(report), "</p>\n");
-    put_summary(out, &report->score);
-    put_made(out, "<p>Formula: ", course_describe(&report->options->course), "</p>\n");
+    html_open(out, "Malloc lab report", style);
+    html_put(out, "<p>", report_title(run), "</p>\n");
+    put_summary(out, score_run(run));
+    html_put(out, "<p>Formula: ", course_describe(&run->options.course), "</p>\n");
     for (enum rule rule = 0; rule < RULE_COUNT; rule++)
-        if (report->rules.broken[rule])
-            put_made(out, "<pre>", kit_format("%s", report->rules.broken[rule]), "</pre>\n");
-    put_traces(out, report);
+        if (run->rules.broken[rule])
+            html_put(out, "<pre>", run->rules.broken[rule], "</pre>\n");
+    put_traces(out, run);
     fputs("</html>\n", out);
 }

@@ -1,28 +1,22 @@
-#include <limits.h>
-#include <math.h>
-#include <stdlib.h>
-
-#include "driver/diagnose/explain.h"
-#include "driver/run/terms.h"
-#include "driver/support/json.h"
-#include "driver/support/kit.h"
+/* --json: a run as one object. */
 #include "report.h"
 
-enum { FORMAT_VERSION = 1 };
-
-static void put_problem(struct json *json, const char *key, const struct report *report,
+static void put_problem(struct json *json, const char *key, const struct run *run,
                         const struct result *result, const struct failure *failure)
 {
-    struct explanation explanation = explain_failure(report->options, result, failure);
+    const struct explanation explanation = explain_failure(&run->options, result, failure);
     json_open(json, key, '{');
     json_string(json, "kind", explanation.kind);
     json_number(json, "line", explanation.line);
-    json_string_made(json, "message", explain_in_full(&explanation));
+    json_string(
+        json, "message",
+        kit_format("%s\n%s", explanation.headline, advice_in_full(&run->options, result, failure)));
+    json_string(json, "summary", explanation.headline);
+    json_string(json, "hint", advice_hint(&run->options, result, failure));
     json_close(json, '}');
-    explain_free(&explanation);
 }
 
-static void put_trace(struct json *json, const struct report *report, const struct result *result)
+static void put_trace(struct json *json, const struct run *run, const struct result *result)
 {
     json_open(json, NULL, '{');
     json_string(json, "name", result->trace->name);
@@ -30,7 +24,7 @@ static void put_trace(struct json *json, const struct report *report, const stru
     json_number(json, "weight", result->trace->weight);
     json_number(json, "ops", (double)result->trace->count);
     if (result_has_failed(result)) {
-        put_problem(json, "error", report, result, &result->failure);
+        put_problem(json, "error", run, result, &result->failure);
     } else {
         json_number(json, "util", score_util(result));
         json_number(json, "peak", (double)result->trace->peak);
@@ -40,29 +34,29 @@ static void put_trace(struct json *json, const struct report *report, const stru
     }
     if (result->libc_secs > 0)
         json_number(json, "libc_secs", result->libc_secs);
-    if (report->options->subject->count_searches) {
+    if (run->options.allocator->mm->count_searches) {
         json_number(json, "searches", result->searches.searches);
         json_number(json, "examined", result->searches.examined);
     }
     json_open(json, "warnings", '[');
     if (result_has_warning(result))
-        put_problem(json, NULL, report, result, &result->warning);
+        put_problem(json, NULL, run, result, &result->warning);
     json_close(json, ']');
     if (result->output.total > 0)
-        json_string_made(json, "output", report_output(report, result));
+        json_string(json, "output", report_output(run, result));
     json_close(json, '}');
 }
 
 /* These are apart from "traces", since they are neither valid nor invalid. */
-static void put_skipped(struct json *json, const struct report *report)
+static void put_skipped(struct json *json, const struct run *run)
 {
     json_open(json, "skipped", '[');
-    for (size_t i = 0; i < report->suite->count; i++) {
-        if (!report->results[i].skipped)
+    for (size_t i = 0; i < run->suite.count; i++) {
+        if (!run->results[i].skipped)
             continue;
         json_open(json, NULL, '{');
-        json_string(json, "name", report->results[i].trace->name);
-        json_string_made(json, "reason", explain_skip(report->results[i].trace));
+        json_string(json, "name", run->results[i].trace->name);
+        json_string(json, "reason", explain_skip(run->results[i].trace));
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -82,46 +76,61 @@ static void put_rules(struct json *json, const struct rules *rules)
     json_close(json, ']');
 }
 
-static void put_method(struct json *json, const struct report *report)
+static void put_method(struct json *json, const struct run *run)
 {
-    const struct course *const course = &report->options->course;
-    json_string_made(json, "formula", course_describe(course));
-    json_string(json, "trace_choice", report->suite->choice ? report->suite->choice : "");
-    json_open(json, "notes", '[');
-    for (size_t i = 0; i < course->note_count; i++)
-        json_string(json, NULL, course->notes[i]);
-    json_close(json, ']');
+    const struct course *const course = &run->options.course;
+    json_string(json, "formula", course_describe(course));
+    json_string(json, "trace_choice", run->suite.choice ? run->suite.choice : "");
+    json_strings(json, "notes", course->notes);
+    const struct result *failed = run->results;
+    while (failed < run->results + run->suite.count && !result_has_failed(failed))
+        failed++;
+    json_string(json, "at_32_bits",
+                failed < run->results + run->suite.count
+                    ? word_size_try(&run->options, failed).outcome
+                    : NULL);
 }
 
-void report_json(FILE *out, const struct report *report)
+void report_json(FILE *out, const struct run *run)
 {
-    const struct score *const score = &report->score;
+    const struct score score = score_run(run);
     struct json json = {.out = out};
     json_open(&json, NULL, '{');
-    json_number(&json, "format", FORMAT_VERSION);
-    json_string_made(&json, "allocator", report_title(report));
-    json_string(&json, "edition", subject_edition_name(report->options->subject));
+    json_number(&json, "format", REPORT_JSON_FORMAT);
+    json_string(&json, "allocator", report_title(run));
+    json_string(&json, "edition", allocator_edition_name(run->options.allocator));
     json_number(&json, "bits", sizeof(void *) * CHAR_BIT);
-    json_number(&json, "alignment", (double)terms_alignment(report->options));
-    json_string_made(&json, "trace_checksum", suite_checksum(report->suite));
-    json_number(&json, "correct", (double)score->valid);
-    json_number(&json, "errors", (double)score->failed);
-    json_number(&json, "util", score->util);
-    json_number(&json, "kops", rint(score->kops[MEAN_DEFAULT]));
-    json_number(&json, "perfidx", rint(score->index));
-    json_number(&json, "util_points", score->util_points);
-    json_number(&json, "speed_points", score->speed_points);
-    json_number(&json, "penalty", score->penalty);
-    json_number(&json, "slowest_perfidx", rint(score->slowest_index));
-    if (report->options->time_libc)
-        json_number(&json, "times_libc", score->times_libc);
+    json_number(&json, "alignment", (double)limits_alignment(&run->options));
+    json_string(&json, "trace_checksum", suite_checksum(&run->suite));
+    json_number(&json, "correct", (double)score.valid);
+    json_number(&json, "errors", (double)score.failed);
+    json_number(&json, "util", score.util);
+    json_number(&json, "kops", rint(score.kops[MEAN_DEFAULT]));
+    json_number(&json, "perfidx", rint(score.index));
+    json_number(&json, "util_points", score.util_points);
+    json_number(&json, "speed_points", score.speed_points);
+    json_number(&json, "penalty", score.penalty);
+    json_number(&json, "slowest_perfidx", rint(score.slowest_index));
+    if (run->options.time_libc)
+        json_number(&json, "times_libc", score.times_libc);
     json_open(&json, "traces", '[');
-    for (size_t i = 0; i < report->suite->count; i++)
-        if (!report->results[i].skipped)
-            put_trace(&json, report, &report->results[i]);
+    for (size_t i = 0; i < run->suite.count; i++)
+        if (!run->results[i].skipped)
+            put_trace(&json, run, &run->results[i]);
     json_close(&json, ']');
-    put_skipped(&json, report);
-    put_rules(&json, &report->rules);
-    put_method(&json, report);
+    put_skipped(&json, run);
+    put_rules(&json, &run->rules);
+    put_method(&json, run);
+    json_close(&json, '}');
+}
+
+void report_json_unbuilt(FILE *out, const char *log)
+{
+    struct json json = {.out = out};
+    json_open(&json, NULL, '{');
+    json_number(&json, "format", REPORT_JSON_FORMAT);
+    json_number(&json, "errors", 1);
+    json_number(&json, "perfidx", 0);
+    json_string(&json, "build_error", log);
     json_close(&json, '}');
 }

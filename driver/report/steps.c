@@ -1,14 +1,5 @@
-#include "steps.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
-
-#include "driver/diagnose/explain.h"
-#include "driver/replay/trial.h"
-#include "driver/run/evaluate.h"
-#include "driver/space/sketch.h"
-#include "driver/support/kit.h"
-#include "driver/support/text.h"
+/* --steps: a trace op by op, with what the allocator printed and the heap after each. */
+#include "report.h"
 
 enum {
     SHORT_TRACE = 40, /* Unless lines are chosen, a longer trace is shown in part: */
@@ -141,13 +132,8 @@ static void print_output(const struct stepper *stepper, size_t call)
 static void print_problem(const struct stepper *stepper)
 {
     const bool is_warning = stepper->problem == &stepper->result->warning;
-    struct explanation explanation =
-        explain_failure(stepper->options, stepper->result, stepper->problem);
-    const char *const after_path = explanation.headline + strlen(stepper->result->trace->path);
-    const char *const after_line = strchr(after_path, ' ');
-    text_put_lines(stepper->out, is_warning ? UNDER "^ WARNING:" : UNDER "^ FAILS:",
-                   after_line ? after_line : "");
-    explain_free(&explanation);
+    text_put_lines(stepper->out, is_warning ? UNDER "^ WARNING: " : UNDER "^ FAILS: ",
+                   explain_failure(stepper->options, stepper->result, stepper->problem).event);
 }
 
 static void print_call(struct stepper *stepper, size_t call)
@@ -199,12 +185,12 @@ static void print_calls(struct stepper *stepper)
 static void print_run(struct stepper stepper, unsigned run, struct span span)
 {
     const struct trace *const trace = stepper.result->trace;
-    struct replay_plan plan = terms_plan(stepper.options, trace);
+    struct replay_plan plan = limits_plan(stepper.options, trace);
     plan.guarded = stepper.problem ? stepper.problem->guarded : !result_has_warning(stepper.result);
     plan.stop_after_first_run = run == 1;
     plan.history = kit_alloc_shared(span.end * sizeof *plan.history);
     plan.transcript = stepper.transcript = transcript_open(run, span.first, span.end);
-    stepper.replayed = trial_run(TRIAL_CHECKED, &plan, terms_limits(stepper.options, trace));
+    stepper.replayed = trial_run(TRIAL_CHECKED, &plan, limits_time(stepper.options, trace));
     print_heading(&stepper);
     print_calls(&stepper);
     const size_t last = call_of(&stepper.replayed.failure);
@@ -259,10 +245,12 @@ static void print_trace(FILE *out, const struct options *options, const struct r
             line_of(trace, 1), line_of(trace, trace->count));
 }
 
-void steps_print(FILE *out, const struct options *options, const struct result results[],
-                 size_t count)
+void steps_print(FILE *out, const struct run *run)
 {
-    const struct options unhurried = options_without_budget(options);
+    const struct options *const options = &run->options;
+    const struct result *const results = run->results;
+    const size_t count = run->suite.count;
+    const struct options unhurried = limits_without_budget(options);
     const struct result *soonest = NULL;
     for (const struct result *at = results; !options->steps.is_chosen && at < results + count;
          at++) {
@@ -277,11 +265,12 @@ void steps_print(FILE *out, const struct options *options, const struct result r
             print_trace(out, &unhurried, at);
 }
 
-void steps_print_shrunk(FILE *out, const struct options *options, struct trace *trace)
+void steps_print_shrunk(FILE *out, const struct run *run, struct trace *trace)
 {
-    struct options usual = options_without_budget(options);
-    usual.steps = (struct line_range){0};
-    struct result result;
-    evaluate_correctness(&usual, &(struct suite){.traces = trace, .count = 1}, &result, 0);
-    steps_print(out, &usual, &result, 1);
+    struct result result = {.trace = trace};
+    struct run small = {
+        limits_without_budget(&run->options), {trace, 1, NULL}, &result, run->rules};
+    small.options.steps = (struct line_range){0};
+    evaluate_trace(&small, 0);
+    steps_print(out, &small);
 }

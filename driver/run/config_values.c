@@ -21,7 +21,7 @@
 
 /* Each name starts as a variable, which a macro or a constant of config.h then hides. */
 #define DECLARE(name) __attribute__((unused)) static const double(name) = NAN;
-#define PRINT(name) fprintf(out, #name " %.17g\n", (double)(name));
+#define PRINT(name) fprintf(out, #name "=%.17g\n", (double)(name));
 
 EVERY_NUMBER(DECLARE)
 #ifndef ALIGNMENT
@@ -37,14 +37,15 @@ void config_print_values(FILE *out)
 {
 #include "config.h"
     const char *const traces[] = {DEFAULT_TRACEFILES};
-    fprintf(out, "TRACEDIR %s\n", TRACEDIR);
+    fprintf(out, "TRACEDIR=%s\n", TRACEDIR);
     EVERY_NUMBER(PRINT)
     PRINT(ALIGNMENT)
 #ifdef ALT_GRADING
-    fputs("ALT_GRADING 1\n", out);
+    fputs("ALT_GRADING=1\n", out);
 #endif
+    fputs("TRACES=", out);
     for (size_t i = 0; i < sizeof traces / sizeof(const char *) && traces[i]; i++)
-        fprintf(out, "TRACE %s\n", traces[i]);
+        fprintf(out, "%s\t", traces[i]);
 }
 
 #ifdef HANDOUT_PROGRAM

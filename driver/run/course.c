@@ -1,12 +1,5 @@
-#include "course.h"
-
-#include <math.h>
-#include <stdlib.h>
-
-#include "driver/support/files.h"
-#include "driver/support/kit.h"
-#include "driver/support/system.h"
-#include "driver/support/text.h"
+/* How a course scores: one formula, with the constants of its config.h. */
+#include "run.h"
 
 enum { EMULATOR_POINTS = 30 };
 
@@ -16,24 +9,14 @@ const char *const course_mean_names[] = {"", "total", "harmonic", "geometric"};
 
 struct loader {
     struct course course;
-    const struct course_wishes *wishes;
+    const struct course_overrides *overrides;
     bool has_checkpoint;
 };
 
-void course_add_note(struct course *course, const char *note)
-{
-    course->notes = kit_append(course->notes, course->note_count, sizeof *course->notes);
-    course->notes[course->note_count++] = note;
-}
-
 bool course_is_handout(const char *folder)
 {
-    char *const path = files_join(folder, "config.h");
-    char *const text = files_read_all(fopen(path, "r"));
-    const bool is_handout = strstr(text, "TRACEFILES") && !files_is_kit(folder);
-    free(path);
-    free(text);
-    return is_handout;
+    return strstr(files_read(files_join(folder, "config.h")), "TRACEFILES") &&
+           !files_is_kit(folder);
 }
 
 static double either(double number, double otherwise)
@@ -46,8 +29,7 @@ static double value_of(struct loader *loader, const char *name, double otherwise
 {
     char *const longer = kit_format("%s_CHECKPOINT", name);
     const struct config *const config = &loader->course.config;
-    const double special = loader->wishes->checkpoint ? config_number(config, longer) : NAN;
-    free(longer);
+    const double special = loader->overrides->checkpoint ? config_number(config, longer) : NAN;
     loader->has_checkpoint |= !isnan(special);
     return either(special, either(config_number(config, name), otherwise));
 }
@@ -57,10 +39,10 @@ static bool defines(struct loader *loader, const char *name)
     return !isnan(value_of(loader, name, NAN));
 }
 
-static char *read_course_file(const struct course *course, const char *name)
+static const char *read_course_file(const struct course *course, const char *name)
 {
     const char *const folder = course->handout ? course->handout : files_kit();
-    return files_read_all(folder ? fopen(files_join(folder, name), "r") : NULL);
+    return folder ? files_read(files_join(folder, name)) : "";
 }
 
 /* The checks came in over the years, so the grading script is asked. With none, the rules hold. */
@@ -85,39 +67,38 @@ static double listed_kops(const char *table, const char *processor, const char *
     double kops = NAN;
     for (const char *line = table; (line = strstr(line, key)); line++)
         kops = fmax(kops, strtod(line + strlen(key), NULL));
-    free(key);
     return kops;
 }
 
 static double reference_kops(struct loader *loader)
 {
-    if (!isnan(loader->wishes->reference_kops))
-        return loader->wishes->reference_kops;
+    if (!isnan(loader->overrides->reference_kops))
+        return loader->overrides->reference_kops;
     const char *const table = read_course_file(&loader->course, "throughputs.txt");
     const char *const benchmark =
-        loader->wishes->checkpoint && strstr(table, ":checkpoint:") ? "checkpoint" : "regular";
+        loader->overrides->checkpoint && strstr(table, ":checkpoint:") ? "checkpoint" : "regular";
     const char *const processor = system_processor();
     const double ours = processor[0] ? listed_kops(table, processor, benchmark) : NAN;
     if (ours > 0)
         return ours;
     const double fastest = listed_kops(table, "", benchmark);
     const double assumed = fastest > 0 ? fastest : USUAL_REFERENCE_KOPS;
-    course_add_note(&loader->course,
-                    kit_format("Assumed a reference speed of %s Kops%s, since throughputs.txt does "
-                               "not list this processor. --reference-kops sets it.",
-                               text_count((uint64_t)assumed).text,
-                               fastest > 0 ? ", the fastest listed" : ""));
+    words_add(&loader->course.notes,
+              kit_format("Assumed a reference speed of %s Kops%s, since throughputs.txt does "
+                         "not list this processor. --reference-kops sets it.",
+                         text_count((uint64_t)assumed).text,
+                         fastest > 0 ? ", the fastest listed" : ""));
     return assumed;
 }
 
 static void assume_mean(struct loader *loader, enum mean mean)
 {
     loader->course.mean = mean;
-    if (loader->wishes->mean == MEAN_DEFAULT)
-        course_add_note(&loader->course,
-                        kit_format("Assumed the %s mean of the traces' speeds, which config.h does "
-                                   "not say. --mean sets it.",
-                                   course_mean_names[mean]));
+    if (loader->overrides->mean == MEAN_DEFAULT)
+        words_add(&loader->course.notes,
+                  kit_format("Assumed the %s mean of the traces' speeds, which config.h does "
+                             "not say. --mean sets it.",
+                             course_mean_names[mean]));
 }
 
 /* Each family of courses has names of its own for the ramp, and these tell the families apart. */
@@ -141,12 +122,12 @@ static void load_speed(struct loader *loader)
             value_of(loader, "MAX_SPEED", value_of(loader, "AVG_LIBC_THRUPUT", NAN));
         course->kops = (struct ramp){value_of(loader, "MIN_SPEED", 0) / 1e3,
                                      either(most, CLASSIC_OPS) / 1e3, 0};
-        if (isnan(most) && isnan(loader->wishes->kops_cap))
-            course_add_note(course, "Assumed full marks at 600 Kops, since config.h names no "
-                                    "speed. --kops-cap sets it.");
+        if (isnan(most) && isnan(loader->overrides->kops_cap))
+            words_add(&course->notes, "Assumed full marks at 600 Kops, since config.h names no "
+                                      "speed. --kops-cap sets it.");
     }
-    course->kops.most = either(loader->wishes->kops_cap, course->kops.most);
-    course->mean = loader->wishes->mean ? loader->wishes->mean : course->mean;
+    course->kops.most = either(loader->overrides->kops_cap, course->kops.most);
+    course->mean = loader->overrides->mean ? loader->overrides->mean : course->mean;
 }
 
 /* ---- The rest ---- */
@@ -165,39 +146,38 @@ static void load_heap(struct loader *loader)
         0, value_of(loader, "MAX_DENSE_HEAP", value_of(loader, "MAX_HEAP_SIZE", classic_limit)));
 }
 
-struct course course_load(const struct course_wishes *wishes)
+struct course course_load(const struct course_overrides *overrides, struct words settings)
 {
-    struct loader loader = {
-        .course = {wishes->handout, config_read(wishes->handout), .mean = MEAN_TOTAL},
-        wishes,
-        false};
+    struct loader loader = {.course = {overrides->handout,
+                                       config_read(overrides->handout, settings),
+                                       .mean = MEAN_TOTAL},
+                            overrides,
+                            false};
     struct course *const course = &loader.course;
     course->util_weight =
-        either(wishes->util_weight, value_of(&loader, "UTIL_WEIGHT", CLASSIC_WEIGHT));
+        either(overrides->util_weight, value_of(&loader, "UTIL_WEIGHT", CLASSIC_WEIGHT));
     if (course->util_weight < 0 || course->util_weight > 1)
         kit_fatal("UTIL_WEIGHT in config.h is %g, and must be from 0 to 1", course->util_weight);
-    if (!defines(&loader, "UTIL_WEIGHT") && isnan(wishes->util_weight))
-        course_add_note(course, "Assumed a UTIL_WEIGHT of 0.60. --util-weight sets it.");
+    if (!defines(&loader, "UTIL_WEIGHT") && isnan(overrides->util_weight))
+        words_add(&course->notes, "Assumed a UTIL_WEIGHT of 0.60. --util-weight sets it.");
     course->util =
         (struct ramp){value_of(&loader, "MIN_SPACE", 0), value_of(&loader, "MAX_SPACE", 1),
                       value_of(&loader, "REQ_SPACE", 0)};
     load_speed(&loader);
     course->takes_lesser = defines(&loader, "ALT_GRADING");
-    if (wishes->checkpoint)
+    if (overrides->checkpoint)
         course->pass_mark = value_of(&loader, "CHECKPOINT_THRESHOLD", 0);
     if (course->pass_mark == 0)
         course->least_index = value_of(&loader, "PERF_THRESHHOLD", 0);
-    if (wishes->checkpoint && !loader.has_checkpoint && course->pass_mark == 0)
-        course_add_note(course, "config.h has no checkpoint, so this is the final score.");
+    if (overrides->checkpoint && !loader.has_checkpoint && course->pass_mark == 0)
+        words_add(&course->notes, "config.h has no checkpoint, so this is the final score.");
     load_heap(&loader);
     return *course;
 }
 
 char *course_describe(const struct course *course)
 {
-    char *text;
-    size_t length;
-    FILE *const out = open_memstream(&text, &length);
+    FILE *const out = text_open();
     const double util_points = course->takes_lesser ? 100 : 100 * course->util_weight;
     fprintf(out, "%s%g points for utilization from %g%% to %g%%, and %g for ",
             course->takes_lesser ? "the lesser of " : "", util_points, 100 * course->util.least,
@@ -211,6 +191,5 @@ char *course_describe(const struct course *course)
         fprintf(out, "; 0 under %g points", course->least_index);
     if (course->pass_mark > 0)
         fprintf(out, "; 100 from %g points, or else 0", course->pass_mark);
-    fclose(out);
-    return text;
+    return text_close(out);
 }

@@ -1,8 +1,5 @@
-#include "evaluate.h"
-
-#include <math.h>
-
-#include "driver/support/kit.h"
+/* The verdict on one trace, and the replays that narrow down why it failed. */
+#include "run.h"
 
 enum { PASSES = 3 }; /* over a trace: two checked, and at least one timed */
 
@@ -43,8 +40,7 @@ static enum cause find_cause(const struct replay_plan *plan, struct time_limits 
     alone.skip_first_run = true;
     zeroed.guarded = zeroed.zero_fresh_memory = true;
     untouched.leave_payloads_alone = true;
-    /* A handout's heap still holds the first run's data, which a run alone would not meet either.
-     */
+    /* A handout's heap still holds the first run's data, which a run alone would not meet. */
     if (run > 1 && !plan->guarded && gets_through(&zeroed, limits, run))
         return CAUSE_EXPECTS_ZEROS;
     if (run > 1 && gets_through(&alone, limits, run))
@@ -63,8 +59,8 @@ static void diagnose(const struct options *options, const struct trace *trace,
                      struct failure *failure, bool has_hung)
 {
     const enum failure_kind kind = failure->kind;
-    struct replay_plan plan = terms_plan(options, trace);
-    struct time_limits limits = terms_limits(options, trace);
+    struct replay_plan plan = limits_plan(options, trace);
+    struct time_limits limits = limits_time(options, trace);
     if (kind == FAIL_NONE || kind == FAIL_TOO_SLOW || kind == FAIL_NO_REALLOC ||
         (has_hung && kind == FAIL_STUCK))
         return;
@@ -82,7 +78,7 @@ static void diagnose(const struct options *options, const struct trace *trace,
 static struct result check(const struct options *options, const struct replay_plan *plan,
                            bool has_hung)
 {
-    struct time_limits limits = terms_limits(options, plan->trace);
+    struct time_limits limits = limits_time(options, plan->trace);
     limits.one_call *= has_hung ? IMPATIENCE : 1;
     struct result result = trial_run(TRIAL_CHECKED, plan, limits);
     result.checked_secs = result.secs;
@@ -130,11 +126,9 @@ static bool any_has_hung(const struct result results[], size_t count)
 static struct result result_for(const struct options *options, const struct trace *trace,
                                 size_t traces_left, bool has_hung)
 {
-    if (terms_skip(options, trace))
-        return (struct result){.trace = trace, .skipped = true};
-    if (terms_seconds_left(options) <= 0)
+    if (limits_seconds_left(options) <= 0)
         return (struct result){.trace = trace, .failure.kind = FAIL_OVER_BUDGET};
-    struct replay_plan plan = terms_plan(options, trace);
+    struct replay_plan plan = limits_plan(options, trace);
     if ((options->html || options->space) && !trace_is_huge(trace))
         plan.history = kit_alloc_shared(trace->count * sizeof *plan.history);
     if (options->debug.run > 0) {
@@ -143,8 +137,8 @@ static struct result result_for(const struct options *options, const struct trac
         return trial_run_here(options->debug_timed ? TRIAL_TIMED : TRIAL_CHECKED, &plan);
     }
     /* A slow allocator is owed a verdict on every trace before a second look at any. */
-    plan.slow_seconds = fmin(terms_seconds_left(options) / (double)traces_left,
-                             terms_limits(options, trace).total) /
+    plan.slow_seconds = fmin(limits_seconds_left(options) / (double)traces_left,
+                             limits_time(options, trace).total) /
                         PASSES;
     struct result result = judge(options, plan, has_hung);
     diagnose(options, trace, &result.failure, has_hung);
@@ -157,9 +151,10 @@ static struct result result_for(const struct options *options, const struct trac
     return result;
 }
 
-void evaluate_correctness(const struct options *options, const struct suite *suite,
-                          struct result results[], size_t index)
+void evaluate_trace(const struct run *run, size_t index)
 {
-    results[index] = result_for(options, &suite->traces[index], suite->count - index,
-                                any_has_hung(results, index));
+    if (!run->results[index].skipped)
+        run->results[index] =
+            result_for(&run->options, &run->suite.traces[index], run->suite.count - index,
+                       any_has_hung(run->results, index));
 }

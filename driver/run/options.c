@@ -1,85 +1,71 @@
-#include "options.h"
+/* mdriver's command line. One table gives the parser, the help, and what the tools refuse. */
+#include "run.h"
 
 #include <getopt.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
-#include "driver/support/kit.h"
-#include "driver/support/text.h"
-
-static const char usage[] =
-    "Usage: mdriver [OPTION...] [TRACE...]              run the allocator that make built in\n"
-    "       mdriver [OPTION...] FILE.c [NAME=value...]  build this one, as make would, and run it\n"
-    "       mdriver [OPTION...] A.c B.c...              compare them\n"
-    "Replays traces against the allocator, checks it, and scores it.\n"
-    "\n"
-    "Traces\n"
-    "  -f FILE            use this trace; it repeats, and bare arguments are traces too\n"
-    "  -t DIR             use the course's traces in DIR, or else every *.rep in it\n"
-    "  --heap SIZE        limit the heap, as in 64M (default: the course's or edition's limit)\n"
-    "  -s SECS            limit each trace's time (default 60, or 600 with -D)\n"
-    "  --budget SECS      limit the whole run's (default 120, or twice -s)\n"
-    "Debugging\n"
-    "  -c FILE            check this trace and do not time it\n"
-    "  --no-timing        check every trace and time none\n"
-    "  -D                 call the allocator's heap checker after every op\n"
-    "  --steps[=LINES]    show each op and the heap after it; LINES is N, FROM-TO, FROM- or all\n"
-    "  --shrink FILE      write a minimal failing trace to FILE\n"
-    "  --debug WHERE      replay in one process for a debugger; a failure prints the command\n"
-    "Output\n"
-    "  -v, -V             print the table; -V also prints progress\n"
-    "  -l                 time libc's malloc too\n"
-    "  -a                 do not print the team\n"
-    "  --space            say where the heap's space went\n"
-    "  --profile          say where the time went\n"
-    "  --html FILE        write a report with pictures\n"
-    "  --json             print one JSON object and nothing else\n"
-    "The score\n"
-    "  --handout DIR      take the course's traces and score from DIR/config.h\n"
-    "  --no-handout       do not take them from the current folder, as FILE.c otherwise does\n"
-    "  -C, -p             give the course's checkpoint score\n"
-    "  --mean KIND        average the traces' speeds by total, harmonic or geometric\n"
-    "  --reference-kops N the reference speed, for a course that scores against one\n"
-    "  --util-weight W    utilization's share of the index, from 0 to 1\n"
-    "  --kops-cap KOPS    the throughput that earns full marks\n"
-    "  --strict           fail on warnings and broken rules\n"
-    "  --quick            time each trace once, unless noise could move the index\n"
-    "For scripts\n"
-    "  -g                 end with correct:N and perfidx:N\n"
-    "  -A                 end with Autolab's line\n"
-    "  --gradescope FILE  write Gradescope's results.json\n"
-    "\n"
-    "Exit status: 0 all valid; 1 the allocator failed (0 with -g or -A); 2 it could not be run.\n";
-
-/* These letters stand for the long options, and are not options themselves. */
-static const char short_options[] = "-hvVgalADCpf:t:c:s:";
-static const struct option long_options[] = {
-    {"help", no_argument, NULL, 'h'},
-    {"heap", required_argument, NULL, 'H'},
-    {"budget", required_argument, NULL, 'B'},
-    {"no-timing", no_argument, NULL, 'N'},
-    {"shrink", required_argument, NULL, 'S'},
-    {"debug", required_argument, NULL, 'd'},
-    {"space", no_argument, NULL, 'u'},
-    {"profile", no_argument, NULL, 'P'},
-    {"steps", optional_argument, NULL, 'T'},
-    {"html", required_argument, NULL, 'w'},
-    {"json", no_argument, NULL, 'j'},
-    {"gradescope", required_argument, NULL, 'G'},
-    {"handout", required_argument, NULL, 'o'},
-    {"no-handout", no_argument, NULL, 'O'},
-    {"mean", required_argument, NULL, 'm'},
-    {"reference-kops", required_argument, NULL, 'R'},
-    {"util-weight", required_argument, NULL, 'W'},
-    {"kops-cap", required_argument, NULL, 'K'},
-    {"quick", no_argument, NULL, 'q'},
-    {"strict", no_argument, NULL, 'x'},
-    {NULL, 0, NULL, 0},
+/* With no `read`, the field is a flag, or a string if the option takes a value. */
+struct row {
+    const char *names, *value, *help; /* A row with no names is a heading. */
+    void *field;
+    void (*read)(const struct row *row, const char *text);
+    double least, most;
+    bool is_for_one; /* It is about one allocator, so a comparison or a class refuses it. */
 };
 
-enum { BARE_ARGUMENT = 1 }; /* what the "-" in short_options has getopt return */
+static struct options given;
+
+/* ---- Values ---- */
+
+static void read_number(const struct row *row, const char *text)
+{
+    *(double *)row->field = text_to_number(row->names, text, row->least, row->most);
+}
+
+static void read_size(const struct row *row, const char *text)
+{
+    *(size_t *)row->field = (size_t)text_to_size(row->names, text, 1, (uint64_t)row->most);
+}
+
+static void read_trace(const struct row *row, const char *text)
+{
+    words_add(&given.files, text);
+    if (row->field)
+        *(bool *)row->field = true;
+}
+
+static void read_json(const struct row *row, const char *text)
+{
+    *(bool *)row->field = !text;
+    given.json_file = text;
+}
+
+static void read_mean(const struct row *row, const char *text)
+{
+    enum mean mean = MEAN_TOTAL;
+    while (strcmp(text, course_mean_names[mean]) != 0)
+        if (++mean == MEAN_COUNT)
+            kit_fatal("--mean takes total, harmonic or geometric, not '%s'", text);
+    *(enum mean *)row->field = mean;
+}
+
+static void read_steps(const struct row *row, const char *text)
+{
+    *(bool *)row->field = true;
+    if (!text || strcmp(text, "all") == 0) {
+        given.steps = (struct line_range){text, text, 0, UINT32_MAX};
+        return;
+    }
+    char from[11] = "", to[11] = "";
+    int length = 0;
+    sscanf(text, "%10[0-9]%n-%n%10[0-9]%n", from, &length, &length, to, &length);
+    if (length == 0 || text[length] != '\0')
+        kit_fatal("--steps takes trace lines, as in =120, =100-140, =100- or =all, not '%s'", text);
+    const uint64_t first = text_to_size("--steps", from, 0, UINT32_MAX);
+    const uint64_t last = to[0] ? text_to_size("the end of --steps", to, first, UINT32_MAX)
+                          : strchr(text, '-') ? UINT32_MAX
+                                              : first;
+    given.steps = (struct line_range){true, false, (uint32_t)first, (uint32_t)last};
+}
 
 static const char *const stage_names[] = {[STAGE_INIT] = "init",
                                           [STAGE_INIT_CHECKER] = "first",
@@ -93,208 +79,233 @@ char *options_spell_debug(const char *replay, struct position position)
                       stage_names[in_a_call ? position.stage : STAGE_OP], position.op);
 }
 
-static void parse_debug(struct options *options, const char *text)
+static void read_debug(const struct row *row, const char *text)
 {
     char run_name[8], run[8], stage_name[8], op[12];
     const bool parsed =
         sscanf(text, "%7[a-z]%7[0-9],%7[a-z]%11[0-9]", run_name, run, stage_name, op) == 4;
-    for (enum stage stage = STAGE_INIT; parsed && stage <= STAGE_CHECKER; stage++) {
-        if (strcmp(stage_name, stage_names[stage]) != 0)
-            continue;
-        options->debug =
-            (struct position){(size_t)text_to_size("--debug's op", op, 0, INT32_MAX),
-                              (unsigned)text_to_size("--debug's run", run, 1, INT32_MAX), stage};
-        options->skip_timing = true;
-        options->debug_timed = strcmp(run_name, "timed") == 0;
-        options->debug_plain = strcmp(run_name, "plain") == 0;
-        return;
+    enum stage stage = STAGE_INIT;
+    while (!parsed || strcmp(stage_name, stage_names[stage]) != 0)
+        if (++stage > STAGE_CHECKER)
+            kit_fatal("--debug takes a place such as run1,op25, not '%s'", text);
+    *(struct position *)row->field =
+        (struct position){(size_t)text_to_size("--debug's op", op, 0, INT32_MAX),
+                          (unsigned)text_to_size("--debug's run", run, 1, INT32_MAX), stage};
+    given.skip_timing = true;
+    given.debug_timed = strcmp(run_name, "timed") == 0;
+    given.debug_plain = strcmp(run_name, "plain") == 0;
+}
+
+/* ---- The table ---- */
+
+#define FIELD(name) .field = &given.name
+#define NUMBER(name, least, most) &given.name, read_number, least, most, false
+#define FOR_ONE .is_for_one = true
+
+static bool wants_help, wants_version;
+
+/* A value in brackets is optional. */
+static const struct row rows[] = {
+    {.help = "Traces"},
+    {"-f", "FILE", "use this trace; it repeats, and bare arguments are traces too",
+     .read = read_trace},
+    {"-t", "DIR", "use the course's traces in DIR, or else every *.rep in it", FIELD(folder)},
+    {"--heap", "SIZE", "limit the heap, as in 64M (default: the course's or edition's limit)",
+     FIELD(heap_limit), read_size, .most = sizeof(size_t) > 4 ? 1ULL << 40 : 2ULL << 30},
+    {"-s", "SECS", "limit each trace's time (default 60, or 600 with -D)",
+     NUMBER(time_limit, 0.01, 1e6)},
+    {"--budget", "SECS", "limit the whole run's (default 120, or twice -s)",
+     NUMBER(budget, 0.01, 1e6)},
+    {.help = "Debugging"},
+    {"-c", "FILE", "check this trace and do not time it", FIELD(skip_timing), read_trace},
+    {"--no-timing", NULL, "check every trace and time none", FIELD(skip_timing)},
+    {"-D", NULL, "call the allocator's heap checker after every op", FIELD(call_checker)},
+    {"--steps", "[=LINES]", "show each op and the heap after it; LINES is N, FROM-TO, FROM- or all",
+     FIELD(show_steps), read_steps, FOR_ONE},
+    {"--shrink", "FILE", "write a minimal failing trace to FILE", FIELD(shrink), FOR_ONE},
+    {"--debug", "WHERE", "replay in one process for a debugger; a failure prints the command",
+     FIELD(debug), read_debug, FOR_ONE},
+    {.help = "Output"},
+    {"-v", NULL, "print the table", FIELD(table)},
+    {"-V", NULL, "print progress too", FIELD(progress)},
+    {"-l", NULL, "time libc's malloc too", FIELD(time_libc)},
+    {"-a", NULL, "do not print the team", FIELD(hide_team)},
+    {"--space", NULL, "say where the heap's space went", FIELD(space), FOR_ONE},
+    {"--profile", NULL, "say where the time went", FIELD(profile), FOR_ONE},
+    {"--html", "FILE", "write a report with pictures", FIELD(html), FOR_ONE},
+    {"--json", "[=FILE]", "print one JSON object and nothing else, or write it to FILE",
+     FIELD(json), read_json},
+    {"--force", NULL, "replace an output although it has been edited", FIELD(force)},
+    {.help = "The score"},
+    {"--handout", "DIR", "take the course's traces and score from DIR/config.h",
+     FIELD(overrides.handout)},
+    {"--no-handout", NULL, "do not take them from the current folder, as FILE.c otherwise does",
+     FIELD(ignore_handout)},
+    {"-C, -p", NULL, "give the course's checkpoint score", FIELD(overrides.checkpoint)},
+    {"--mean", "KIND", "average the traces' speeds by total, harmonic or geometric",
+     FIELD(overrides.mean), read_mean},
+    {"--reference-kops", "N", "the reference speed, for a course that scores against one",
+     NUMBER(overrides.reference_kops, 1e-3, 1e9)},
+    {"--util-weight", "W", "utilization's share of the index, from 0 to 1",
+     NUMBER(overrides.util_weight, 0, 1)},
+    {"--kops-cap", "KOPS", "the throughput that earns full marks",
+     NUMBER(overrides.kops_cap, 1e-3, 1e9)},
+    {"--strict", NULL, "fail on warnings and broken rules", FIELD(strict)},
+    {"--quick", NULL, "time each trace once, unless noise could move the index", FIELD(quick)},
+    {.help = "For scripts"},
+    {"-g", NULL, "end with correct:N and perfidx:N", FIELD(autograder), FOR_ONE},
+    {"-A", NULL, "end with Autolab's line", FIELD(autolab), FOR_ONE},
+    {"--gradescope", "FILE", "write Gradescope's results.json", FIELD(gradescope), FOR_ONE},
+    {"--version", NULL, "print the kit's version", .field = &wants_version},
+    {"-h, --help", NULL, "print this", .field = &wants_help},
+};
+
+static void print_help(void)
+{
+    puts("Usage: mdriver [OPTION...] [TRACE...]              run the allocator that make built in\n"
+         "       mdriver [OPTION...] FILE.c [NAME=value...]  build this one, as make would, and "
+         "run it\n"
+         "       mdriver [OPTION...] A.c B.c...              compare them\n"
+         "Replays traces against the allocator, checks it, and scores it.\n");
+    for (const struct row *row = rows; row < rows + KIT_COUNT(rows); row++) {
+        const char *const value = row->value ? row->value : "";
+        if (row->names)
+            printf("  %-19s ",
+                   kit_format("%s%s%s", row->names, isalpha(value[0]) ? " " : "", value));
+        puts(row->help);
     }
-    kit_fatal("--debug takes a place such as run1,op25, not '%s'", text);
+    puts("\nExit status: 0 all valid; 1 the allocator failed (0 with -g or -A); 2 it could not be "
+         "run.");
 }
 
-static struct line_range parse_lines(const char *text)
+/* ---- Parsing ---- */
+
+enum { BARE_ARGUMENT = 1, FIRST_LONG = 256 }; /* what getopt returns, beside letters */
+
+struct parser {
+    const char *letters;
+    struct option longs[KIT_COUNT(rows) + 1];
+    const struct row *row_of[FIRST_LONG + KIT_COUNT(rows)];
+};
+
+static void teach_getopt(struct parser *parser)
 {
-    if (strcmp(text, "all") == 0)
-        return (struct line_range){true, true, 0, UINT32_MAX};
-    char from[11] = "", to[11] = "";
-    int length = 0;
-    sscanf(text, "%10[0-9]%n-%n%10[0-9]%n", from, &length, &length, to, &length);
-    if (length == 0 || text[length] != '\0')
-        kit_fatal("--steps takes trace lines, as in =120, =100-140, =100- or =all, not '%s'", text);
-    const uint64_t first = text_to_size("--steps", from, 0, UINT32_MAX);
-    const uint64_t last = to[0] ? text_to_size("the end of --steps", to, first, UINT32_MAX)
-                          : strchr(text, '-') ? UINT32_MAX
-                                              : first;
-    return (struct line_range){true, false, (uint32_t)first, (uint32_t)last};
+    int long_count = 0;
+    for (const struct row *row = rows; row < rows + KIT_COUNT(rows); row++) {
+        const struct words names = words_split(row->names ? row->names : "", ", ");
+        const int takes = !row->value            ? no_argument
+                          : row->value[0] == '[' ? optional_argument
+                                                 : required_argument;
+        for (size_t i = 0; i < names.count; i++) {
+            const char *const name = names.list[i];
+            const int code = name[1] == '-' ? FIRST_LONG + long_count : name[1];
+            parser->row_of[code] = row;
+            if (name[1] == '-')
+                parser->longs[long_count++] = (struct option){name + 2, takes, NULL, code};
+            else
+                parser->letters = kit_format("%s%c%s", parser->letters, code, takes ? ":" : "");
+        }
+    }
 }
 
-static enum mean parse_mean(const char *text)
+static void apply(const struct row *row, const char *text)
 {
-    for (enum mean mean = MEAN_TOTAL; mean < MEAN_COUNT; mean++)
-        if (strcmp(text, course_mean_names[mean]) == 0)
-            return mean;
-    kit_fatal("--mean takes total, harmonic or geometric, not '%s'", text);
-}
-
-/* The field that an option with no argument sets, or NULL. */
-static bool *flag_of(struct options *options, int option)
-{
-    const struct {
-        int option;
-        bool *flag;
-    } flags[] = {{'v', &options->table},
-                 {'V', &options->progress},
-                 {'a', &options->hide_team},
-                 {'l', &options->time_libc},
-                 {'g', &options->autograder},
-                 {'A', &options->autolab},
-                 {'D', &options->call_checker},
-                 {'N', &options->skip_timing},
-                 {'u', &options->space},
-                 {'P', &options->profile},
-                 {'j', &options->json},
-                 {'x', &options->strict},
-                 {'q', &options->quick},
-                 {'O', &options->ignore_handout},
-                 {'C', &options->wishes.checkpoint},
-                 {'p', &options->wishes.checkpoint}};
-    for (size_t i = 0; i < KIT_COUNT(flags); i++)
-        if (flags[i].option == option)
-            return flags[i].flag;
-    return NULL;
-}
-
-static void apply_value(struct options *options, int option, char *value)
-{
-    const uint64_t most_heap = sizeof(size_t) > 4 ? 1ULL << 40 : 2ULL << 30;
-    options->skip_timing |= option == 'c';
-    options->show_steps |= option == 'T';
-    if (option == 'f' || option == 'c')
-        process_add_word(&options->files, value);
-    else if (option == 't')
-        options->folder = value;
-    else if (option == 'H')
-        options->heap_limit = (size_t)text_to_size("--heap", value, 1, most_heap);
-    else if (option == 's')
-        options->time_limit = text_to_number("-s", value, 0.01, 1e6);
-    else if (option == 'B')
-        options->budget = text_to_number("--budget", value, 0.01, 1e6);
-    else if (option == 'S')
-        options->shrink = value;
-    else if (option == 'd')
-        parse_debug(options, value);
-    else if (option == 'T')
-        options->steps = value ? parse_lines(value) : (struct line_range){0};
-    else if (option == 'w')
-        options->html = value;
-    else if (option == 'G')
-        options->gradescope = value;
-    else if (option == 'o')
-        options->wishes.handout = value;
-    else if (option == 'm')
-        options->wishes.mean = parse_mean(value);
-    else if (option == 'R')
-        options->wishes.reference_kops = text_to_number("--reference-kops", value, 1e-3, 1e9);
-    else if (option == 'W')
-        options->wishes.util_weight = text_to_number("--util-weight", value, 0, 1);
-    else if (option == 'K')
-        options->wishes.kops_cap = text_to_number("--kops-cap", value, 1e-3, 1e9);
+    if (!row)
+        kit_fatal("Try '%s -h' for the options.", given.program);
+    if (row->is_for_one && !given.for_one)
+        given.for_one = row->names;
+    if (row->read)
+        row->read(row, text);
+    else if (row->value)
+        *(const char **)row->field = text;
     else
-        kit_fatal("Try '%s -h' for the options.", options->program);
+        *(bool *)row->field = true;
 }
 
-/* Returns false for a trace, which is the one kind that is also a switch. */
-static bool is_for_the_build(struct options *options, const char *word)
+static void take_bare_word(const char *word)
 {
     const size_t capitals = strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_");
-    const bool is_setting = capitals > 0 && word[capitals] == '=' && access(word, F_OK) != 0;
-    if (is_setting && text_has_word("HANDOUT MM OUTPUT", kit_format("%.*s", (int)capitals, word)))
-        kit_fatal("%s is for make. Here, name the file itself, and a handout with --handout DIR.",
-                  word);
-    if (is_setting)
-        process_add_word(&options->settings, word);
-    else if (text_ends_with(word, ".c"))
-        process_add_word(&options->sources, word);
-    else
-        return false;
-    return true;
+    if (capitals > 0 && word[capitals] == '=' && access(word, F_OK) != 0) {
+        if (words_have(WORDS("HANDOUT", "MM", "OUTPUT", "FORCE"),
+                       kit_format("%.*s", (int)capitals, word)))
+            kit_fatal("%s is for make. Here, name the file itself, a handout with --handout DIR, "
+                      "and write --force.",
+                      word);
+        words_add(&given.settings, word);
+    } else if (text_ends_with(word, ".c")) {
+        words_add(&given.sources, word);
+    } else {
+        words_add(&given.files, word);
+        words_add(&given.switches, "-f", word);
+    }
 }
 
-static void refuse_conflicts(const struct options *options)
+static void refuse_conflicts(void)
 {
-    const bool replays_again = options->show_steps || options->profile;
-    if (options->json &&
-        (options->autograder || options->autolab || options->space || replays_again))
+    const bool replays_again = given.show_steps || given.profile;
+    if (given.json && (given.autograder || given.autolab || given.space || replays_again))
         kit_fatal("--json prints nothing but its object, so it cannot go with -g, -A, --space, "
-                  "--steps or --profile");
-    if (replays_again && options->debug.run > 0)
+                  "--steps or --profile. --json=FILE can.");
+    if (replays_again && given.debug.run > 0)
         kit_fatal(
             "--debug replays once, in this process, so it cannot go with --steps or --profile");
-    for (size_t i = 0; options->show_steps && i < options->files.count; i++) {
-        const char *const word = options->files.words[i];
+    for (size_t i = 0; given.show_steps && i < given.files.count; i++) {
+        const char *const word = given.files.list[i];
         if (word[strspn(word, "0123456789-")] == '\0' && access(word, F_OK) != 0)
             kit_fatal("there is no trace called %s. For those lines, write --steps=%s", word, word);
     }
-    if (options->skip_timing && (options->autolab || options->gradescope || options->time_libc))
+    if (given.skip_timing && (given.autolab || given.gradescope || given.time_libc))
         kit_fatal("-A, -l and --gradescope need timings, which -c and --no-timing leave out");
-    if (options->wishes.handout && options->ignore_handout)
+    if (given.overrides.handout && given.ignore_handout)
         kit_fatal("--handout cannot go with --no-handout");
-    if (options->subject && options->settings.count > 0 && options->sources.count == 0)
-        kit_fatal("%s is a setting for a build: name a FILE.c too, or give it to make",
-                  options->settings.words[0]);
 }
 
 /* A file that is built here is judged as the folder's handout would judge it. */
-static void find_handout(struct options *options)
+static void find_handout(void)
 {
-    if (options->wishes.handout || options->ignore_handout)
+    if (given.overrides.handout || given.ignore_handout)
         return;
-    options->found_handout = options->sources.count > 0 && course_is_handout(".");
-    if (options->found_handout)
-        options->wishes.handout = ".";
-    else if (options->subject && options->sources.count == 0)
-        options->wishes.handout = options->subject->build->handout;
+    given.found_handout = given.sources.count > 0 && course_is_handout(".");
+    given.overrides.handout = given.found_handout        ? "."
+                              : given.sources.count == 0 ? mdriver_allocator.handout
+                                                         : NULL;
 }
 
-struct options options_parse(int argc, char *argv[], const struct subject *subject)
+struct options options_parse(int argc, char *argv[])
 {
-    struct options options = {
-        argv[0], subject, .settings.words = kit_alloc(1, sizeof(char *)),
-        .wishes = {.util_weight = NAN, .kops_cap = NAN, .reference_kops = NAN}};
-    for (int done = 1; done < argc; done = optind) {
-        const int option = getopt_long(argc, argv, short_options, long_options, NULL);
-        if (option == -1) /* After --, every word is a file. */
-            break;
-        if (option == 'h')
-            exit(fputs(usage, stdout) < 0);
-        if (option == BARE_ARGUMENT && is_for_the_build(&options, optarg))
+    struct parser parser = {.letters = "-"}; /* so that bare arguments come in their order */
+    teach_getopt(&parser);
+    given = (struct options){
+        argv[0], .overrides = {.util_weight = NAN, .kops_cap = NAN, .reference_kops = NAN}};
+    for (int done = 1, code;
+         (code = getopt_long(argc, argv, parser.letters, parser.longs, NULL)) != -1;
+         done = optind) {
+        if (code == BARE_ARGUMENT) {
+            take_bare_word(optarg);
             continue;
-        if (flag_of(&options, option))
-            *flag_of(&options, option) = true;
-        else
-            apply_value(&options, option == BARE_ARGUMENT ? 'f' : option, optarg);
-        for (; done < optind; done++)
-            process_add_word(&options.switches, argv[done]);
-    }
-    for (int i = optind; i < argc; i++)
-        if (!is_for_the_build(&options, argv[i])) {
-            apply_value(&options, 'f', argv[i]);
-            process_add_words(&options.switches, (char *[]){"-f", argv[i], NULL});
         }
-    options.table |= options.progress;
-    refuse_conflicts(&options);
-    find_handout(&options);
-    return options;
+        apply(parser.row_of[code], optarg);
+        for (; done < optind; done++)
+            words_add(&given.switches, argv[done]);
+    }
+    for (int i = optind; i < argc; i++) /* after -- */
+        take_bare_word(argv[i]);
+    if (wants_help)
+        print_help();
+    else if (wants_version)
+        puts("mdriver " KIT_VERSION);
+    if (wants_help || wants_version)
+        exit(0);
+    if (given.force)
+        output_force();
+    given.table |= given.progress;
+    refuse_conflicts();
+    find_handout();
+    return given;
 }
 
-struct options options_without_budget(const struct options *options)
+void options_refuse_for_one(const struct options *options, const char *many)
 {
-    struct options unhurried = *options;
-    unhurried.budget = INFINITY;
-    return unhurried;
-}
-
-void options_load_course(struct options *options)
-{
-    options->course = course_load(&options->wishes);
+    if (options->for_one)
+        kit_fatal("%s is about one allocator, so it cannot go with %s", options->for_one, many);
 }

@@ -1,6 +1,5 @@
-#include "score.h"
-
-#include <math.h>
+/* The kit's one score. */
+#include "run.h"
 
 enum { BYTES_A_POINT = 8, MOST_PENALTY = 20 };
 
@@ -20,54 +19,97 @@ static bool has_weight(const struct result *result, enum weight aspect)
            (result->trace->weight == WEIGHT_BOTH || result->trace->weight == aspect);
 }
 
-static bool any_has_weight(const struct result results[], size_t count, enum weight aspect)
+static bool any_has_weight(const struct run *run, enum weight aspect)
 {
-    for (size_t i = 0; i < count; i++)
-        if (has_weight(&results[i], aspect))
+    for (size_t i = 0; i < run->suite.count; i++)
+        if (has_weight(&run->results[i], aspect))
             return true;
     return false;
 }
 
-bool score_counts(const struct result results[], size_t count, const struct result *one,
-                  enum weight aspect)
+bool score_counts(const struct run *run, size_t index, enum weight aspect)
 {
-    return has_weight(one, aspect) || (!one->skipped && !any_has_weight(results, count, aspect));
+    const struct result *const result = &run->results[index];
+    return has_weight(result, aspect) || (!result->skipped && !any_has_weight(run, aspect));
 }
 
-static void add_util(struct score *score, const struct result results[], size_t count)
+bool score_ignores_weights(const struct run *run)
 {
-    double sum = 0, traces = 0;
-    for (const struct result *result = results; result < results + count; result++) {
-        if (result_is_valid(result) && score_counts(results, count, result, WEIGHT_UTIL)) {
-            sum += score_util(result);
-            traces++;
+    return !any_has_weight(run, WEIGHT_UTIL) && !any_has_weight(run, WEIGHT_SPEED);
+}
+
+/* ---- Means ---- */
+
+struct speeds {
+    double count, ops, secs, inverse_sum, log_sum;
+};
+
+static void add_speed(struct speeds *speeds, const struct trace *trace, double secs)
+{
+    const double kops = score_kops((double)trace->count, secs);
+    speeds->count++;
+    speeds->ops += (double)trace->count;
+    speeds->secs += secs;
+    speeds->inverse_sum += 1 / kops;
+    speeds->log_sum += log(kops);
+}
+
+static double mean_kops(struct speeds speeds, enum mean mean)
+{
+    return mean == MEAN_HARMONIC    ? speeds.count / speeds.inverse_sum
+           : mean == MEAN_GEOMETRIC ? exp(speeds.log_sum / speeds.count)
+                                    : score_kops(speeds.ops, speeds.secs);
+}
+
+static void add_speeds(struct score *score, const struct run *run, const bool chosen[])
+{
+    struct speeds best = {0}, slowest = {0}, libc = {0};
+    struct mdriver_searches searches = {0};
+    for (size_t i = 0; i < run->suite.count; i++) {
+        const struct result *const result = &run->results[i];
+        if ((chosen && !chosen[i]) || !result_is_valid(result) ||
+            !score_counts(run, i, WEIGHT_SPEED))
+            continue;
+        add_speed(&best, result->trace, result->secs);
+        add_speed(&slowest, result->trace, fmax(result->secs, result->slowest_secs));
+        add_speed(&libc, result->trace, result->libc_secs);
+        searches.searches += result->searches.searches;
+        searches.examined += result->searches.examined;
+    }
+    const enum mean usual = run->options.course.mean;
+    for (enum mean mean = 0; mean < MEAN_COUNT; mean++)
+        score->kops[mean] = mean_kops(best, mean == MEAN_DEFAULT ? usual : mean);
+    score->ops = best.ops;
+    score->secs = best.secs;
+    score->slowest_kops = mean_kops(slowest, usual);
+    score->libc_secs = libc.secs;
+    score->libc_kops = mean_kops(libc, usual);
+    score->times_libc = score->kops[MEAN_GEOMETRIC] / mean_kops(libc, MEAN_GEOMETRIC);
+    score->examined = searches.examined / searches.searches;
+}
+
+struct score score_part(const struct run *run, const bool chosen[])
+{
+    struct score score = {0};
+    double weighed = 0;
+    for (size_t i = 0; i < run->suite.count; i++) {
+        const struct result *const result = &run->results[i];
+        if (chosen && !chosen[i])
+            continue;
+        score.valid += result_is_valid(result);
+        score.failed += result_has_failed(result);
+        score.warned += result_has_warning(result);
+        if (result_is_valid(result) && score_counts(run, i, WEIGHT_UTIL)) {
+            score.util += score_util(result);
+            weighed++;
         }
     }
-    score->util = traces > 0 ? sum / traces : NAN;
+    score.util /= weighed;
+    add_speeds(&score, run, chosen);
+    return score;
 }
 
-static void add_speed(struct score *score, const struct result results[], size_t count,
-                      bool at_slowest)
-{
-    double traces = 0, inverse_sum = 0, log_sum = 0, libc_log_sum = 0;
-    for (const struct result *result = results; result < results + count; result++) {
-        if (!result_is_valid(result) || !score_counts(results, count, result, WEIGHT_SPEED))
-            continue;
-        const double secs = at_slowest ? fmax(result->secs, result->slowest_secs) : result->secs;
-        const double kops = score_kops((double)result->trace->count, secs);
-        traces++;
-        score->ops += (double)result->trace->count;
-        score->secs += secs;
-        score->libc_secs += result->libc_secs;
-        inverse_sum += 1 / kops;
-        log_sum += log(kops);
-        libc_log_sum += result->libc_secs > 0 ? log(result->libc_secs / secs) : NAN;
-    }
-    score->kops[MEAN_TOTAL] = score_kops(score->ops, score->secs);
-    score->kops[MEAN_HARMONIC] = traces > 0 ? traces / inverse_sum : NAN;
-    score->kops[MEAN_GEOMETRIC] = traces > 0 ? exp(log_sum / traces) : NAN;
-    score->times_libc = traces > 0 ? exp(libc_log_sum / traces) : NAN;
-}
+/* ---- The index ---- */
 
 static double climb(struct ramp ramp, double value)
 {
@@ -76,65 +118,43 @@ static double climb(struct ramp ramp, double value)
     return (value - ramp.least) / (ramp.most - ramp.least);
 }
 
-static void add_index(struct score *score, const struct course *course)
+static double penalty_for(const struct rules *rules, const struct course *course)
 {
-    const double kops = score->kops[MEAN_DEFAULT];
-    const double util = climb(course->util, score->util), speed = climb(course->kops, kops);
-    score->util_points = 100 * util * (course->takes_lesser ? 1 : course->util_weight);
-    score->speed_points = 100 * speed * (course->takes_lesser ? 1 : 1 - course->util_weight);
-    score->index = score->util_points + score->speed_points;
-    if (isnan(score->index))
-        return;
-    if (course->takes_lesser)
-        score->index = fmin(score->util_points, score->speed_points);
-    if (score->util < course->util.required || kops < course->kops.required ||
-        score->index < course->least_index)
-        score->index = 0;
-    if (course->pass_mark > 0)
-        score->index = score->index >= course->pass_mark ? 100 : 0;
-}
-
-static struct score score_at(const struct result results[], size_t count,
-                             const struct course *course, bool at_slowest)
-{
-    struct score score = {.weights_ignored = !any_has_weight(results, count, WEIGHT_UTIL) &&
-                                             !any_has_weight(results, count, WEIGHT_SPEED)};
-    for (size_t i = 0; i < count; i++) {
-        score.valid += result_is_valid(&results[i]);
-        score.failed += result_has_failed(&results[i]);
-        score.warned += result_has_warning(&results[i]);
-    }
-    add_util(&score, results, count);
-    add_speed(&score, results, count, at_slowest);
-    score.kops[MEAN_DEFAULT] = score.kops[course->mean ? course->mean : MEAN_TOTAL];
-    if (score.failed == 0 && score.valid > 0)
-        add_index(&score, course);
-    return score;
-}
-
-struct score score_results(const struct result results[], size_t count, const struct course *course)
-{
-    struct score score = score_at(results, count, course, false);
-    score.slowest_index = score_at(results, count, course, true).index;
-    return score;
-}
-
-void score_apply_rules(struct score *score, const struct rules *rules, const struct course *course,
-                       bool strict)
-{
-    if (strict && rules->broken_count > 0) {
-        score->failed += rules->broken_count;
-        score->index = score->slowest_index = 0;
-    }
-    if (isnan(score->index))
-        return;
-    score->penalty = rules->wide_sizes_penalty;
-    if (course->globals_penalty == PENALTY_BY_THE_BYTE)
-        score->penalty += fmin((double)rules->excess_bytes / BYTES_A_POINT, MOST_PENALTY);
     if ((course->globals_penalty == PENALTY_EVERYTHING && rules->excess_bytes > 0) ||
-        (course->macros_cost_everything && rules->broken[RULE_MACRO]) ||
-        score->penalty > score->index)
-        score->penalty = score->index;
-    score->index -= score->penalty;
-    score->slowest_index = fmax(0, score->slowest_index - score->penalty);
+        (course->macros_cost_everything && rules->broken[RULE_MACRO]))
+        return INFINITY;
+    const double for_globals = fmin((double)rules->excess_bytes / BYTES_A_POINT, MOST_PENALTY);
+    return rules->wide_sizes_penalty +
+           (course->globals_penalty == PENALTY_BY_THE_BYTE ? for_globals : 0);
+}
+
+static struct score with_index(struct score score, const struct run *run, double kops)
+{
+    const struct course *const course = &run->options.course;
+    const double util = climb(course->util, score.util), speed = climb(course->kops, kops);
+    score.util_points = 100 * util * (course->takes_lesser ? 1 : course->util_weight);
+    score.speed_points = 100 * speed * (course->takes_lesser ? 1 : 1 - course->util_weight);
+    score.index = score.util_points + score.speed_points;
+    if (isnan(score.index))
+        return score;
+    if (course->takes_lesser)
+        score.index = fmin(score.util_points, score.speed_points);
+    if (score.util < course->util.required || kops < course->kops.required ||
+        score.index < course->least_index)
+        score.index = 0;
+    if (course->pass_mark > 0)
+        score.index = score.index >= course->pass_mark ? 100 : 0;
+    score.penalty = fmin(penalty_for(&run->rules, course), score.index);
+    score.index -= score.penalty;
+    return score;
+}
+
+struct score score_run(const struct run *run)
+{
+    struct score score = score_part(run, NULL);
+    score.failed += run->options.strict ? run->rules.broken_count : 0;
+    if (score.failed > 0 || score.valid == 0)
+        return score;
+    score.slowest_index = with_index(score, run, score.slowest_kops).index;
+    return with_index(score, run, score.kops[MEAN_DEFAULT]);
 }

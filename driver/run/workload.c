@@ -1,13 +1,9 @@
-#include "workload.h"
-
-#include <stdlib.h>
-
-#include "driver/support/files.h"
-#include "driver/support/kit.h"
+/* Chooses a run's traces from its options and its course. */
+#include "run.h"
 
 static bool has_traces(const char *folder, struct trace_list list)
 {
-    return list.count > 0 ? suite_count_in(folder, list) > 0 : files_exists_in(folder, "");
+    return list.names.count > 0 ? suite_count_in(folder, list) > 0 : files_exists_in(folder, "");
 }
 
 static void add_from(struct suite *suite, const char *folder, struct trace_list list)
@@ -20,7 +16,7 @@ static void add_from(struct suite *suite, const char *folder, struct trace_list 
 
 static void add_defaults(struct suite *suite)
 {
-    const struct config config = config_read(NULL);
+    const struct config config = config_read(NULL, (struct words){0});
     const char *const in_kit = files_join(files_kit() ? files_kit() : ".", config.trace_folder);
     /* The short spelling of the same folder keeps messages short. */
     const bool is_here =
@@ -38,8 +34,8 @@ static void add_plain_folder(struct suite *suite, const char *folder)
 {
     const char *const parent = realpath(files_join(folder, ".."), NULL);
     if (parent && !suite_is_classic(folder) && course_is_handout(parent)) {
-        const struct trace_list list = config_read(parent).traces;
-        if (list.count > 0 && suite_count_in(folder, list) == list.count) {
+        const struct trace_list list = config_read(parent, (struct words){0}).traces;
+        if (list.names.count > 0 && suite_count_in(folder, list) == list.names.count) {
             suite_add_list(suite, folder, list);
             return;
         }
@@ -58,18 +54,18 @@ static void add_handouts(struct suite *suite, struct options *options)
         if (!places[i][0] || !has_traces(folder, config->traces))
             continue;
         if (i > 0)
-            course_add_note(course,
-                            kit_format("Assumed the traces in %s, since TRACEDIR (%s) has none.",
-                                       folder, config->trace_folder));
+            words_add(&course->notes,
+                      kit_format("Assumed the traces in %s, since TRACEDIR (%s) has none.", folder,
+                                 config->trace_folder));
         add_from(suite, folder, config->traces);
         return;
     }
     if (!options->found_handout)
         kit_fatal("%s: its traces are not in %s or traces/; name their folder with -t",
                   course->handout, config->trace_folder);
-    course_add_note(course,
-                    "This is not your course's score: its traces are not here, so the kit's "
-                    "were used. Name their folder with -t.");
+    words_add(&course->notes,
+              "This is not your course's score: its traces are not here, so the kit's "
+              "were used. Name their folder with -t.");
     course->heap_limit = 0;
     add_defaults(suite);
 }
@@ -78,13 +74,14 @@ struct suite workload_load(struct options *options)
 {
     struct course *const course = &options->course;
     struct suite suite = {0};
+    *course = course_load(&options->overrides, options->settings);
     for (size_t i = 0; i < options->files.count; i++)
-        suite_add_named(&suite, options->files.words[i], options->folder);
+        suite_add_named(&suite, options->files.list[i], options->folder);
     if (options->files.count > 0)
         return suite;
     if (course->handout && options->folder) {
         if (suite_count_in(options->folder, course->config.traces) == 0)
-            course_add_note(course, "These are not the traces that the course's config.h lists.");
+            words_add(&course->notes, "These are not the traces that the course's config.h lists.");
         add_from(&suite, options->folder, course->config.traces);
     } else if (course->handout) {
         add_handouts(&suite, options);

@@ -1,8 +1,8 @@
-#include "freed.h"
-
-#include <stdlib.h>
-
-#include "driver/support/kit.h"
+/*
+ * The bytes that are known to be free: they held a payload, and now are not in or beside one. Any
+ * other gap may be the allocator's own tables.
+ */
+#include "space.h"
 
 enum { GRANULE = 4, WORD = 64, WORD_BYTES = GRANULE * WORD };
 

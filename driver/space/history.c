@@ -1,8 +1,5 @@
-#include "history.h"
-
-#include <stdlib.h>
-
-#include "driver/support/kit.h"
+/* A walk through a recorded replay that knows, after each op, which blocks are live. */
+#include "space.h"
 
 struct history_walk history_begin(const struct result *result)
 {

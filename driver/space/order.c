@@ -1,8 +1,5 @@
-#include "order.h"
-
-#include <stdlib.h>
-
-#include "driver/support/kit.h"
+/* The live blocks of a history walk in address order, so that a block's neighbours can be found. */
+#include "space.h"
 
 struct order_node {
     size_t offset;

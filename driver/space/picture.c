@@ -1,10 +1,5 @@
-#include "picture.h"
-
-#include <inttypes.h>
-#include <math.h>
-
-#include "driver/support/svg.h"
-#include "driver/support/text.h"
+/* The pictures of one trace, each a whole SVG image. */
+#include "space.h"
 
 enum { NARROW = 512, MAP_HEIGHT = 430, CHART_HEIGHT = 280, KEY_RISE = 10 };
 

@@ -1,12 +1,5 @@
 /* A small trace block by block: ops go down the page, and addresses across it. */
-#include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
-
-#include "driver/support/svg.h"
-#include "driver/support/text.h"
-#include "history.h"
-#include "picture.h"
+#include "space.h"
 
 enum {
     LEFT = 190,
@@ -48,7 +41,7 @@ static void add_block(struct ruler *ruler, struct extent block)
     add_edge(ruler, extent_end(block));
 }
 
-/* The pixels that the stretch after an edge needs for its blocks' labels, or 0 if it has no block.
+/* The pixels that the range after an edge needs for its blocks' labels, or 0 if it has no block.
  */
 static double least_width(const struct ruler *ruler, size_t edge)
 {
@@ -61,18 +54,18 @@ static double least_width(const struct ruler *ruler, size_t edge)
     return least;
 }
 
-/* Each stretch gets the least that it needs, and a share by size of the rest. Unused ones fold. */
+/* Each range gets the least that it needs, and a share by size of the rest. Unused ones fold. */
 static void lay_out(struct ruler *ruler)
 {
-    enum { FOLD = 10 }; /* An unused stretch counts for at most this fraction of the used ones. */
+    enum { FOLD = 10 }; /* An unused range counts for at most this fraction of the used ones. */
     double least[MOST_EDGES], bytes[MOST_EDGES], used = 0, all_least = 0, all_bytes = 0;
-    const size_t stretches = ruler->edge_count - 1;
-    for (size_t i = 0; i < stretches; i++) {
+    const size_t ranges = ruler->edge_count - 1;
+    for (size_t i = 0; i < ranges; i++) {
         least[i] = least_width(ruler, i);
         bytes[i] = (double)(ruler->edges[i + 1] - ruler->edges[i]);
         used += least[i] > 0 ? bytes[i] : 0;
     }
-    for (size_t i = 0; i < stretches; i++) {
+    for (size_t i = 0; i < ranges; i++) {
         if (least[i] == 0) {
             bytes[i] = fmin(bytes[i], used / FOLD + 1);
             least[i] = LEAST_GAP;
@@ -82,7 +75,7 @@ static void lay_out(struct ruler *ruler)
     }
     const double width = WIDE - LEFT - RIGHT, squeeze = fmin(1, 0.9 * width / all_least);
     ruler->x[0] = LEFT;
-    for (size_t i = 0; i < stretches; i++)
+    for (size_t i = 0; i < ranges; i++)
         ruler->x[i + 1] =
             ruler->x[i] + squeeze * least[i] + (width - squeeze * all_least) * bytes[i] / all_bytes;
 }

@@ -1,10 +1,5 @@
-#include "sketch.h"
-
-#include <inttypes.h>
-#include <string.h>
-
-#include "driver/support/text.h"
-#include "freed.h"
+/* The heap as one line of text, such as |..168..[0:24].<3:100>..3944..| */
+#include "space.h"
 
 enum { WIDTH = 56 }; /* No block is added once the line is this long. */
 

@@ -1,11 +1,8 @@
+/*
+ * Where the heap's space went, worked out from the addresses that the allocator returned and with
+ * no knowledge of its blocks.
+ */
 #include "space.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-#include "driver/support/kit.h"
-#include "freed.h"
-#include "order.h"
 
 /* Two 8-byte tags and padding to 16 stay below this, so a longer gap is something else. */
 enum { LEAST_HOLE = 32 };
@@ -25,8 +22,7 @@ static void tally_add(struct tally *tally, struct space_group one)
 {
     uint32_t *const index = idmap_at(&tally->index_of_size, one.size);
     if (*index == 0) {
-        tally->groups = kit_append(tally->groups, tally->count, sizeof *tally->groups);
-        tally->groups[tally->count++] = one;
+        KIT_PUSH(tally->groups, tally->count, one);
         *index = (uint32_t)tally->count;
     } else {
         struct space_group *const group = &tally->groups[*index - 1];
@@ -39,8 +35,7 @@ static void tally_add(struct tally *tally, struct space_group one)
 static int most_bytes_first(const void *one, const void *other)
 {
     const struct space_group *const a = one, *const b = other;
-    return a->bytes != b->bytes ? (a->bytes < b->bytes) - (a->bytes > b->bytes)
-                                : (a->size < b->size) - (a->size > b->size);
+    return a->bytes != b->bytes ? KIT_ORDER(b->bytes, a->bytes) : KIT_ORDER(b->size, a->size);
 }
 
 static void tally_finish(struct tally *tally, struct space_group top[SPACE_TOP])
@@ -59,7 +54,7 @@ static void tally_finish(struct tally *tally, struct space_group top[SPACE_TOP])
 static int by_offset(const void *one, const void *other)
 {
     const struct extent *const a = one, *const b = other;
-    return (a->offset > b->offset) - (a->offset < b->offset);
+    return KIT_ORDER(a->offset, b->offset);
 }
 
 /* The smallest gap between neighbours is what a block's tags take, even beside a hole. */

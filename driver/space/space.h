@@ -1,13 +1,79 @@
-/*
- * Where the heap's space went, worked out from the addresses that the allocator returned and with
- * no knowledge of its blocks.
- */
+/* Where the heap's space went: its history, the sums, and the pictures. */
 #ifndef SPACE_H
 #define SPACE_H
 
-#include <stdio.h>
+#include "driver/diagnose/diagnose.h"
 
-#include "driver/replay/result.h"
+/* ---- history.c ---- */
+
+struct extent {
+    size_t offset; /* from the heap's start */
+    size_t size;   /* 0 for no block */
+};
+
+static inline size_t extent_end(struct extent extent)
+{
+    return extent.offset + extent.size;
+}
+
+struct history_walk {
+    const struct result *result;
+    size_t done;                  /* how many ops have happened */
+    struct extent *live;          /* by slot */
+    struct extent removed, added; /* by the last op; a realloc does both */
+    uint64_t live_bytes;
+    size_t heap_size;
+};
+
+struct history_walk history_begin(const struct result *result);
+bool history_next(struct history_walk *walk);
+void history_end(struct history_walk *walk);
+
+/* The heap's size when the history stops. */
+size_t history_final_size(const struct result *result);
+
+/* ---- freed.c ---- */
+
+enum { TAG_ROOM = 16 }; /* so many bytes beside a payload may be its tags and padding */
+
+struct freed {
+    uint64_t *bits; /* one for every 4 bytes */
+    uint64_t bytes;
+};
+
+struct freed freed_begin(const struct result *result);
+void freed_follow(struct freed *freed, const struct history_walk *walk); /* after history_next */
+void freed_end(struct freed *freed);
+
+/* From the first to the last such byte in `gap`. */
+struct extent freed_within(const struct freed *freed, struct extent gap);
+
+/* ---- order.c ---- */
+
+/* A treap: a search tree by offset, kept shallow by being a heap by a hash of the slot. */
+struct order {
+    struct order_node *nodes; /* by slot */
+    uint32_t root;
+};
+
+enum side { BELOW, ABOVE };
+
+struct order order_begin(const struct history_walk *walk); /* with the blocks live at this moment */
+void order_follow(struct order *order, const struct history_walk *walk); /* after history_next */
+void order_end(struct order *order);
+
+/* The slot of the nearest block that starts below `offset`, or at or above it, or NULL_SLOT. */
+uint32_t order_next(const struct order *order, size_t offset, enum side side);
+
+/* ---- sketch.c ---- */
+
+extern const char sketch_key[];
+
+/* Draws as many blocks as fit around `focus`, an offset. `ids` is by slot. */
+void sketch_print(FILE *out, const struct history_walk *walk, const struct order *order,
+                  const int32_t ids[], size_t focus);
+
+/* ---- space.c ---- */
 
 enum space_part { SPACE_PAYLOAD, SPACE_TAGS, SPACE_HOLES, SPACE_OTHER, SPACE_END, SPACE_PARTS };
 enum { SPACE_TOP = 3 };
@@ -59,5 +125,41 @@ struct space space_analyse(const struct result *result);
 double space_share(const struct space *space, uint64_t bytes); /* as a percentage of the heap */
 void space_print_split(FILE *out, const struct space *space);
 char *space_describe(const struct space *space, const struct trace *trace);
+
+/* ---- timeline.c ---- */
+
+enum { TIMELINE_COLUMNS = 240, TIMELINE_ROWS = 128 };
+
+/* A run of consecutive ops. */
+struct column {
+    size_t first_op, end_op;
+    uint64_t most_live;
+    size_t heap_size; /* after its last op */
+    double
+        live[TIMELINE_ROWS]; /* the live bytes in each band of addresses, averaged over its ops */
+};
+
+struct timeline {
+    struct column columns[TIMELINE_COLUMNS];
+    size_t column_count;
+    size_t row_bytes;
+};
+
+/* The result must have a history. The caller frees the timeline. */
+struct timeline *timeline_build(const struct result *result);
+
+/* ---- picture.c ---- */
+
+enum { WIDE = 1040, MOST_OPS_BY_BLOCK = 64 };
+
+/* For a small trace: a row for each op, with every block drawn and labelled. */
+void picture_blocks(FILE *out, const struct result *result);
+
+/* Address against op. For a failed trace it marks the blocks involved. */
+void picture_heap_map(FILE *out, const struct result *result, const struct timeline *timeline);
+
+void picture_growth(FILE *out, const struct result *result, const struct timeline *timeline);
+void picture_split(FILE *out, const struct space *space);
+void picture_sizes(FILE *out, const struct trace *trace);
 
 #endif

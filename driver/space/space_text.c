@@ -1,8 +1,4 @@
 /* The split of the heap, in words. */
-#include <inttypes.h>
-
-#include "driver/support/text.h"
-#include "freed.h"
 #include "space.h"
 
 enum { NOTABLE_BYTES = 64 };
@@ -85,7 +81,7 @@ static void describe_growths(FILE *out, const struct space *space, const struct 
         const struct space_group *const group = &space->growths[i];
         fprintf(out,
                 "- %s for %s added %s, first on line %" PRIu32
-                ", when the longest freed stretch was %s%s\n",
+                ", when the longest freed range was %s%s\n",
                 text_amount(group->count, "request").text, text_amount(group->size, "byte").text,
                 text_bytes((double)group->bytes).text, trace->origins[group->example].line,
                 text_amount(group->largest_hole, "byte").text,
@@ -115,9 +111,7 @@ static void describe_reallocs(FILE *out, const struct space_reallocs *reallocs,
 
 char *space_describe(const struct space *space, const struct trace *trace)
 {
-    char *text;
-    size_t length;
-    FILE *const out = open_memstream(&text, &length);
+    FILE *const out = text_open();
     fprintf(out, "Live bytes peak on line %" PRIu32 ", with %s in a heap of %s",
             trace->origins[space->peak_op].line, text_amount(space->hole_count, "hole").text,
             text_bytes((double)space->heap_size).text);
@@ -129,6 +123,5 @@ char *space_describe(const struct space *space, const struct trace *trace)
     describe_overheads(out, space);
     describe_growths(out, space, trace);
     describe_reallocs(out, &space->reallocs, trace);
-    fclose(out);
-    return text;
+    return text_close(out);
 }

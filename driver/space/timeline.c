@@ -1,9 +1,5 @@
-#include "timeline.h"
-
-#include <string.h>
-
-#include "driver/support/kit.h"
-#include "history.h"
+/* A replay's history, summed into a grid of a fixed size however long the trace is. */
+#include "space.h"
 
 static void add_extent(double rows[], size_t row_bytes, struct extent block, double weight)
 {

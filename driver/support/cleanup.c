@@ -1,24 +1,16 @@
-#include "cleanup.h"
-
-#include <errno.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include "kit.h"
+/* Leaves no child running and no scratch file behind, whether we exit or are told to stop. */
+#include "support.h"
 
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
 
 /* These change only while the signals are held, so the handler never sees them half made. */
-static struct chore {
+static struct cleanup {
     pid_t child;
     int stop_signal;
     char *path; /* NULL for a child */
-} * chores;
-static size_t chore_count;
-static pid_t owner; /* A child has a copy of the list, but the chores are not its own. */
+} * cleanups;
+static size_t cleanup_count;
+static pid_t owner; /* A child has a copy of the list, but the cleanups are not its own. */
 
 static void remove_tree(const char *path)
 {
@@ -32,25 +24,26 @@ static void remove_tree(const char *path)
     waitpid(remover, NULL, 0);
 }
 
-static void do_chores(void)
+/* A child that leads a process group is stopped with all of it. */
+static void clean_up(void)
 {
     if (getpid() != owner)
         return;
-    for (size_t i = 0; i < chore_count; i++)
-        if (!chores[i].path)
-            kill(chores[i].child, chores[i].stop_signal);
-    for (size_t i = 0; i < chore_count; i++)
-        if (!chores[i].path)
-            waitpid(chores[i].child, NULL, 0);
-    for (size_t i = 0; i < chore_count; i++)
-        if (chores[i].path)
-            remove_tree(chores[i].path);
-    chore_count = 0;
+    for (size_t i = 0; i < cleanup_count; i++)
+        if (!cleanups[i].path && kill(-cleanups[i].child, cleanups[i].stop_signal) != 0)
+            kill(cleanups[i].child, cleanups[i].stop_signal);
+    for (size_t i = 0; i < cleanup_count; i++)
+        if (!cleanups[i].path)
+            waitpid(cleanups[i].child, NULL, 0);
+    for (size_t i = 0; i < cleanup_count; i++)
+        if (cleanups[i].path)
+            remove_tree(cleanups[i].path);
+    cleanup_count = 0;
 }
 
 static void on_stop(int signal_number)
 {
-    do_chores();
+    clean_up();
     signal(signal_number, SIG_DFL);
     raise(signal_number);
 }
@@ -73,8 +66,8 @@ static void take_charge(void)
             sigaction(stop_signals[i], &action, NULL);
     }
     signal(SIGCHLD, SIG_DFL); /* If it was inherited as ignored, waitpid has no status. */
-    atexit(do_chores);
-    chore_count = 0;
+    atexit(clean_up);
+    cleanup_count = 0;
     owner = getpid();
 }
 
@@ -88,12 +81,6 @@ static sigset_t hold_signals(void)
     return before;
 }
 
-static void add_chore(struct chore chore)
-{
-    chores = kit_resize(chores, chore_count + 1, sizeof *chores);
-    chores[chore_count++] = chore;
-}
-
 pid_t cleanup_fork(int stop_signal)
 {
     fflush(NULL);
@@ -102,7 +89,7 @@ pid_t cleanup_fork(int stop_signal)
     if (child < 0)
         kit_fatal("this machine cannot start another process: %s", strerror(errno));
     if (child > 0)
-        add_chore((struct chore){child, stop_signal, NULL});
+        KIT_PUSH(cleanups, cleanup_count, (struct cleanup){child, stop_signal, NULL});
     sigprocmask(SIG_SETMASK, &before, NULL);
     return child;
 }
@@ -113,9 +100,9 @@ int cleanup_wait(pid_t child)
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
     const sigset_t before = hold_signals();
-    for (size_t i = 0; i < chore_count; i++)
-        if (chores[i].child == child)
-            chores[i] = chores[--chore_count];
+    for (size_t i = 0; i < cleanup_count; i++)
+        if (cleanups[i].child == child)
+            cleanups[i] = cleanups[--cleanup_count];
     sigprocmask(SIG_SETMASK, &before, NULL);
     return status;
 }
@@ -123,21 +110,22 @@ int cleanup_wait(pid_t child)
 void cleanup_remove_later(const char *path)
 {
     const sigset_t before = hold_signals();
-    add_chore((struct chore){.path = kit_format("%s", path)});
+    KIT_PUSH(cleanups, cleanup_count, (struct cleanup){.path = kit_format("%s", path)});
     sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
-const char *cleanup_scratch_folder(void)
+char *cleanup_scratch_path(const char *name)
 {
     static char *folder;
-    if (folder)
-        return folder;
-    const char *const parent = getenv("TMPDIR");
-    folder = kit_format("%s/mdriver.XXXXXX", parent && parent[0] == '/' ? parent : "/tmp");
-    const sigset_t before = hold_signals();
-    if (!mkdtemp(folder))
-        kit_fatal("cannot make the scratch folder %s: %s", folder, strerror(errno));
-    cleanup_remove_later(folder);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return folder;
+    static unsigned count;
+    if (!folder) {
+        const char *const parent = getenv("TMPDIR");
+        folder = kit_format("%s/mdriver.XXXXXX", parent && parent[0] == '/' ? parent : "/tmp");
+        const sigset_t before = hold_signals();
+        if (!mkdtemp(folder))
+            kit_fatal("cannot make the scratch folder %s: %s", folder, strerror(errno));
+        cleanup_remove_later(folder);
+        sigprocmask(SIG_SETMASK, &before, NULL);
+    }
+    return kit_format("%s/%u-%s", folder, ++count, name);
 }

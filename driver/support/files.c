@@ -1,13 +1,7 @@
-#include "files.h"
+/* Paths, whole files, and where the kit's own files are. */
+#include "support.h"
 
-#include <libgen.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "kit.h"
-#include "system.h"
-#include "text.h"
+#include <dirent.h>
 
 static const char *suggested_kit;
 
@@ -25,6 +19,12 @@ const char *files_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+char *files_folder(const char *path)
+{
+    const int length = (int)(files_name(path) - path);
+    return kit_format("%.*s", length > 1 ? length - 1 : 1, length > 0 ? path : ".");
+}
+
 bool files_exists_in(const char *folder, const char *name)
 {
     char *const path = files_join(folder, name);
@@ -40,30 +40,62 @@ bool files_same(const char *one, const char *other)
            a.st_ino == b.st_ino;
 }
 
-char *files_read_all(FILE *stream)
+char *files_read(const char *path)
 {
     char *text = NULL;
     size_t capacity = 0;
-    const bool is_empty = !stream || getdelim(&text, &capacity, '\0', stream) < 0;
-    if (stream)
-        fclose(stream);
+    FILE *const file = fopen(path, "r");
+    const bool is_empty = !file || getdelim(&text, &capacity, '\0', file) < 0;
+    if (file)
+        fclose(file);
     if (!is_empty)
         return text;
     free(text);
     return kit_alloc(1, 1);
 }
 
+bool files_list(const char *folder, struct words *names)
+{
+    struct dirent **entries;
+    const int count = scandir(folder, &entries, NULL, alphasort);
+    *names = (struct words){0};
+    for (int i = 0; i < count; i++)
+        if (strcmp(entries[i]->d_name, ".") != 0 && strcmp(entries[i]->d_name, "..") != 0)
+            words_add(names, entries[i]->d_name);
+    if (count >= 0)
+        free(entries);
+    return count >= 0;
+}
+
+void files_make_folder(const char *path)
+{
+    char *const whole = kit_format("%s/", path);
+    for (char *slash = whole; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (mkdir(whole, 0777) != 0 && errno != EEXIST)
+            kit_fatal("%s: cannot write: %s", whole, strerror(errno));
+    }
+}
+
+void files_copy(const char *from, const char *to)
+{
+    char block[1 << 16];
+    const int in = open(from, O_RDONLY), out = open(to, O_WRONLY | O_CREAT | O_EXCL, 0700);
+    for (ssize_t length; (length = read(in, block, sizeof block)) != 0;)
+        if (length < 0 || write(out, block, (size_t)length) != length)
+            kit_fatal("cannot copy %s to %s: %s", from, to, strerror(errno));
+    close(in);
+    close(out);
+}
+
 char *files_beside_program(const char *relative)
 {
-    char *const program = system_program_path();
-    char *const path = files_join(dirname(program), relative);
-    free(program);
-    return path;
+    return files_join(files_folder(system_program_path()), relative);
 }
 
 bool files_is_kit(const char *folder)
 {
-    return files_exists_in(folder, "driver/subject/build.sh");
+    return files_exists_in(folder, "driver/allocator/build.sh");
 }
 
 void files_suggest_kit(const char *folder)
@@ -79,7 +111,6 @@ const char *files_kit(void)
     for (size_t i = 0; !kit && i < KIT_COUNT(places); i++) {
         char *const place = files_beside_program(places[i]);
         kit = files_is_kit(place) ? realpath(place, NULL) : NULL;
-        free(place);
     }
     return kit || !suggested_kit || !files_is_kit(suggested_kit) ? kit : suggested_kit;
 }

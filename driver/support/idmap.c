@@ -1,8 +1,5 @@
-#include "idmap.h"
-
-#include <stdlib.h>
-
-#include "kit.h"
+/* A hash table from 64-bit keys to 32-bit values. */
+#include "support.h"
 
 struct idmap_entry {
     uint64_t key;

@@ -1,9 +1,5 @@
-#include "json.h"
-
-#include <math.h>
-#include <stdlib.h>
-
-#include "text.h"
+/* The kit's one JSON writer. */
+#include "support.h"
 
 static void start_value(struct json *json, const char *key)
 {
@@ -33,6 +29,10 @@ void json_close(struct json *json, char bracket)
 
 void json_string(struct json *json, const char *key, const char *value)
 {
+    if (!value) {
+        json_number(json, key, NAN);
+        return;
+    }
     start_value(json, key);
     fputc('"', json->out);
     while (*value) {
@@ -52,10 +52,12 @@ void json_string(struct json *json, const char *key, const char *value)
     fputc('"', json->out);
 }
 
-void json_string_made(struct json *json, const char *key, char *value)
+void json_strings(struct json *json, const char *key, struct words values)
 {
-    json_string(json, key, value);
-    free(value);
+    json_open(json, key, '[');
+    for (size_t i = 0; i < values.count; i++)
+        json_string(json, NULL, values.list[i]);
+    json_close(json, ']');
 }
 
 void json_number(struct json *json, const char *key, double value)

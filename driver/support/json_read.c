@@ -1,11 +1,5 @@
-#include "json_read.h"
-
-#include <ctype.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "kit.h"
+/* JSON read into a tree. */
+#include "support.h"
 
 enum { MOST_DEPTH = 32 };
 
@@ -51,14 +45,13 @@ static bool read_escape(const char **at, FILE *out)
 
 static bool read_string(const char **at, char **string)
 {
-    size_t length;
     if (!take(at, "\""))
         return false;
-    FILE *const out = open_memstream(string, &length);
+    FILE *const out = text_open();
     bool is_sound = true;
     while (is_sound && **at != '"')
         is_sound = **at == '\\' ? read_escape(at, out) : **at && fputc(*(*at)++, out);
-    fclose(out);
+    *string = text_close(out);
     return is_sound && take(at, "\"");
 }
 
@@ -99,25 +92,11 @@ static bool read_value(const char **at, struct json_value *value, int depth)
     return true;
 }
 
-struct json_value *json_parse(const char *text)
+const struct json_value *json_parse(const char *text)
 {
     struct json_value *const value = kit_alloc(1, sizeof *value);
     take(&text, "\xef\xbb\xbf"); /* An editor may have added a byte order mark. */
-    if (read_value(&text, value, 0) && take(&text, "") && !*text)
-        return value;
-    json_free(value);
-    return NULL;
-}
-
-void json_free(struct json_value *value) /* NOLINT(*recursion) */
-{
-    for (struct json_value *next; value; value = next) {
-        next = value->next;
-        json_free(value->first);
-        free(value->key);
-        free(value->string);
-        free(value);
-    }
+    return read_value(&text, value, 0) && take(&text, "") && !*text ? value : NULL;
 }
 
 const struct json_value *json_member(const struct json_value *object, const char *key)

@@ -1,10 +1,7 @@
-#include "kit.h"
+/* Memory, clocks, checksums, and the way out after an error. */
+#include "support.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-#include <time.h>
 
 void kit_fatal(const char *format, ...)
 {
@@ -71,7 +68,7 @@ double kit_now(void)
 {
     static time_t first_second; /* Small values keep their nanoseconds in a double. */
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(CLOCK_MONOTONIC_RAW, &now); /* On macOS the plain one ticks in microseconds. */
     if (first_second == 0)
         first_second = now.tv_sec;
     return (double)(now.tv_sec - first_second) + (double)now.tv_nsec * 1e-9;
@@ -90,4 +87,22 @@ uint64_t kit_random(uint64_t *state)
     bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
     bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
     return bits ^ (bits >> 31);
+}
+
+uint64_t kit_mix(uint64_t sum, uint64_t value)
+{
+    sum ^= value;
+    return kit_random(&sum);
+}
+
+uint64_t kit_hash(uint64_t sum, const void *bytes, size_t length)
+{
+    uint64_t word = 0;
+    size_t at = 0;
+    for (; at + sizeof word <= length; at += sizeof word) {
+        memcpy(&word, (const char *)bytes + at, sizeof word);
+        sum = kit_mix(sum, word);
+    }
+    memcpy(&word, (const char *)bytes + at, length - at);
+    return kit_mix(kit_mix(sum, word), length);
 }

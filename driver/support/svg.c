@@ -1,9 +1,5 @@
-#include "svg.h"
-
-#include <math.h>
-#include <string.h>
-
-#include "text.h"
+/* The kit's one SVG writer: a frame with two labelled axes, and shapes to put in it. */
+#include "support.h"
 
 enum { LEFT = 82, RIGHT = 22, TOP = 52, BOTTOM = 46, MOST_TICKS = 6 };
 
@@ -52,16 +48,10 @@ double svg_y(const struct plot *plot, double value)
 
 /* ---- Shapes ---- */
 
-static void end_text(FILE *out, const char *text)
-{
-    text_put_markup(out, text);
-    fputs("</text>\n", out);
-}
-
 void svg_text(FILE *out, double x, double y, const char *anchor, const char *text)
 {
     fprintf(out, "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\">", x, y, anchor);
-    end_text(out, text);
+    html_put(out, "", text, "</text>\n");
 }
 
 void svg_line(FILE *out, double x1, double y1, double x2, double y2, const char *colour)
@@ -75,11 +65,8 @@ static void end_shape(FILE *out, const char *element, const char *fill, const ch
         fprintf(out, " fill=\"%s\">", fill);
     else
         fputs(" class=\"h\">", out);
-    if (hint) {
-        fputs("<title>", out);
-        text_put_markup(out, hint);
-        fputs("</title>", out);
-    }
+    if (hint)
+        html_put(out, "<title>", hint, "</title>");
     fprintf(out, "</%s>\n", element);
 }
 
@@ -168,8 +155,8 @@ void svg_axes(const struct plot *plot)
     svg_text(out, area.x + area.width / 2, bottom + 37, "middle", plot->x.label);
     fprintf(out, "<text transform=\"translate(%.1f %.1f) rotate(-90)\" text-anchor=\"middle\">",
             area.x - LEFT + 14, area.y + area.height / 2);
-    end_text(out, plot->y.label);
+    html_put(out, "", plot->y.label, "</text>\n");
     fprintf(out, "<text x=\"%.1f\" y=\"%.1f\" font-size=\"15\" font-weight=\"bold\">", area.x,
             area.y - TOP + 19);
-    end_text(out, plot->title);
+    html_put(out, "", plot->title, "</text>\n");
 }

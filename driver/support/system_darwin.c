@@ -1,21 +1,12 @@
-#include "system.h"
+/* What macOS does in its own way. */
+#include "support.h"
 
 #ifdef __APPLE__
 
-#include <inttypes.h>
 #include <libproc.h>
 #include <mach-o/dyld.h>
 #include <mach/mach_time.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <sys/ucontext.h>
-
-#include "kit.h"
-#include "process.h"
-
-/* From the linker. The segment starts where the program is loaded. */
-extern const char text_start[] __asm__("segment$start$__TEXT");
-extern const char text_end[] __asm__("segment$end$__TEXT");
 
 const char system_symbolizer[] = "atos (xcode-select --install)", system_debugger[] = "lldb";
 
@@ -52,42 +43,39 @@ struct registers system_registers(const void *signal_context)
 #endif
 }
 
-bool system_is_own_code(uintptr_t address)
-{
-    return address >= (uintptr_t)text_start && address < (uintptr_t)text_end;
-}
-
-/* atos prints "FUNCTION (in PROGRAM) (FILE:LINE)" for each place, and a blank line after each
- * address. */
+/*
+ * atos prints "FUNCTION (in PROGRAM) (FILE:LINE)" for each place, and after each address a blank
+ * line, or two if it found no function.
+ */
 static struct source_place *read_places(char *listing, size_t *found)
 {
     struct source_place *places = kit_alloc(1, sizeof *places);
     size_t address_number = 0;
+    bool follows_blank = false;
     for (char *line; (line = strsep(&listing, "\n"));) {
         char *const file = strstr(line, ") ("), *const colon = strrchr(line, ':');
-        address_number += line[0] == '\0';
+        address_number += line[0] == '\0' && !follows_blank;
+        follows_blank = line[0] == '\0';
         if (!file || !colon || colon < file)
             continue;
         *colon = line[strcspn(line, " ")] = '\0';
-        places = kit_append(places, *found, sizeof *places);
-        places[(*found)++] =
-            (struct source_place){address_number, line, file + 3, strtol(colon + 1, NULL, 10)};
+        KIT_PUSH(
+            places, *found,
+            (struct source_place){address_number, line, file + 3, strtol(colon + 1, NULL, 10)});
     }
     return places;
 }
 
-struct source_place *system_find_source(const uintptr_t addresses[], size_t count, size_t *found)
+struct source_place *system_find_source(struct code code, const uintptr_t addresses[], size_t count,
+                                        size_t *found)
 {
-    char *const base = kit_format("%p", (const void *)text_start);
-    struct command command = {0};
-    process_add_words(&command,
-                      (char *[]){"atos", "-i", "-o", system_program_path(), "-l", base, NULL});
-    for (size_t i = 0; i <= count; i++) /* With no address at all, it would read its input. */
-        process_add_word(&command, kit_format("%#" PRIxPTR, i < count ? addresses[i] : 0));
-    int status;
-    char *const listing = process_capture(&command, true, &status);
+    struct words command = WORDS("atos", "-i", "-o", code.path ? code.path : system_program_path(),
+                                 "-l", kit_format("%p", (const void *)code.start));
+    for (size_t i = 0; i < count; i++)
+        words_add(&command, kit_format("0x%" PRIxPTR, addresses[i]));
+    const struct child tool = child_run((struct child){command, .parts_errors = true});
     *found = 0;
-    return status == 0 ? read_places(listing, found) : NULL;
+    return tool.status == 0 ? read_places(tool.output, found) : NULL;
 }
 
 void system_put_debugger(FILE *out, const char *function, uintptr_t watched)

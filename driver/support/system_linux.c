@@ -1,19 +1,10 @@
-#include "system.h"
+/* What Linux does in its own way. */
+#include "support.h"
 
 #ifdef __linux__
 
 #include <elf.h>
-#include <inttypes.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <time.h>
 #include <ucontext.h>
-
-#include "files.h"
-#include "kit.h"
-#include "process.h"
-
-extern const char __executable_start[], etext[]; /* from the linker */
 
 const char system_symbolizer[] = "addr2line (in binutils)", system_debugger[] = "gdb";
 
@@ -25,7 +16,7 @@ char *system_program_path(void)
 
 char *system_processor(void)
 {
-    char *const info = files_read_all(fopen("/proc/cpuinfo", "r"));
+    char *const info = files_read("/proc/cpuinfo");
     const char *const line = strstr(info, "model name");
     size_t length = 0;
     for (const char *at = line ? strchr(line, ':') : NULL; at && *++at && *at != '\n';)
@@ -43,7 +34,7 @@ struct process_state system_process_state(pid_t child)
         clock_gettime(clock, &used);
     char path[32];
     snprintf(path, sizeof path, "/proc/%ld/stat", (long)child);
-    char *const stat = files_read_all(fopen(path, "r")); /* PID (NAME) STATE ... */
+    char *const stat = files_read(path); /* PID (NAME) STATE ... */
     const char *const name_end = strrchr(stat, ')');
     const bool is_asleep = !name_end || name_end[2] == 'S' || name_end[2] == 'T';
     free(stat);
@@ -67,18 +58,6 @@ struct registers system_registers(const void *signal_context)
 #endif
 }
 
-bool system_is_own_code(uintptr_t address)
-{
-    return address >= (uintptr_t)__executable_start && address < (uintptr_t)etext;
-}
-
-static uintptr_t load_offset(void)
-{
-    Elf32_Ehdr header; /* e_type is in the same place at 64 bits. */
-    memcpy(&header, __executable_start, sizeof header);
-    return header.e_type == ET_DYN ? (uintptr_t)__executable_start : 0;
-}
-
 /* For each address, addr2line prints it, and then a function and a FILE:LINE on alternate lines. */
 static struct source_place *read_places(char *listing, size_t *found)
 {
@@ -93,24 +72,27 @@ static struct source_place *read_places(char *listing, size_t *found)
         if (!colon)
             break;
         *colon = '\0';
-        places = kit_append(places, *found, sizeof *places);
-        places[(*found)++] =
-            (struct source_place){addresses - 1, function, file, strtol(colon + 1, NULL, 10)};
+        KIT_PUSH(places, *found,
+                 (struct source_place){addresses - 1, function, file, strtol(colon + 1, NULL, 10)});
     }
     return places;
 }
 
-struct source_place *system_find_source(const uintptr_t addresses[], size_t count, size_t *found)
+struct source_place *system_find_source(struct code code, const uintptr_t addresses[], size_t count,
+                                        size_t *found)
 {
-    struct command command = {0};
-    process_add_words(&command, (char *[]){"addr2line", "-afie", system_program_path(), NULL});
-    for (size_t i = 0; i <= count; i++) /* With no address at all, it would read its input. */
-        process_add_word(&command,
-                         kit_format("%#" PRIxPTR, i < count ? addresses[i] - load_offset() : 0));
-    int status;
-    char *const listing = process_capture(&command, true, &status);
+    Elf32_Ehdr header; /* e_type is in the same place at 64 bits. */
+    memcpy(&header, code.start, sizeof header);
+    const uintptr_t base = header.e_type == ET_DYN ? (uintptr_t)code.start : 0;
+    struct words command =
+        WORDS("addr2line", "-afie", code.path ? code.path : system_program_path());
+    for (size_t i = 0; i < count; i++)
+        words_add(&command,
+                  kit_format("0x%" PRIxPTR,
+                             system_code_has(code, addresses[i]) ? addresses[i] - base : 0));
+    const struct child tool = child_run((struct child){command, .parts_errors = true});
     *found = 0;
-    return status == 0 ? read_places(listing, found) : NULL;
+    return tool.status == 0 ? read_places(tool.output, found) : NULL;
 }
 
 void system_put_debugger(FILE *out, const char *function, uintptr_t watched)

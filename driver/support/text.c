@@ -1,12 +1,5 @@
-#include "text.h"
-
-#include <ctype.h>
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-
-#include "kit.h"
+/* Numbers to and from text, and users' text made safe for the place where it goes. */
+#include "support.h"
 
 struct short_text text_count(uint64_t count)
 {
@@ -43,6 +36,12 @@ struct short_text text_bytes(double bytes)
     return result;
 }
 
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+const char *text_figure(const char *format, double figure)
+{
+    return isfinite(figure) ? kit_format(format, figure) : "-";
+}
+
 uint64_t text_to_size(const char *option, const char *text, uint64_t least, uint64_t most)
 {
     static const char prefixes[] = "KMG";
@@ -69,20 +68,28 @@ double text_to_number(const char *option, const char *text, double least, double
     return number;
 }
 
+static struct {
+    char *bytes;
+    size_t length;
+} open_texts[16];
+static size_t open_count;
+
+FILE *text_open(void)
+{
+    const size_t top = open_count++;
+    return open_memstream(&open_texts[top].bytes, &open_texts[top].length);
+}
+
+char *text_close(FILE *stream)
+{
+    fclose(stream);
+    return open_texts[--open_count].bytes;
+}
+
 bool text_ends_with(const char *text, const char *ending)
 {
     const size_t length = strlen(text);
     return length >= strlen(ending) && strcmp(text + length - strlen(ending), ending) == 0;
-}
-
-bool text_has_word(const char *words, const char *word)
-{
-    for (size_t length; *words; words += length + strspn(words + length, " ")) {
-        length = strcspn(words, " ");
-        if (length == strlen(word) && strncmp(words, word, length) == 0)
-            return true;
-    }
-    return false;
 }
 
 size_t text_character_length(const char *text)
@@ -140,7 +147,7 @@ void text_put_shell(FILE *out, const char *text)
 {
     bool is_bare = *text != '\0';
     for (const char *at = text; *at; at++)
-        is_bare = is_bare && (isalnum((unsigned char)*at) || strchr("_-+./=", *at));
+        is_bare = is_bare && (isalnum((unsigned char)*at) || strchr("_-+./=,", *at));
     if (is_bare) {
         fputs(text, out);
         return;
@@ -154,20 +161,6 @@ void text_put_shell(FILE *out, const char *text)
         fputc(*at, out);
     }
     fputc('\'', out);
-}
-
-void text_put_markup(FILE *out, const char *text)
-{
-    while (*text) {
-        const size_t length = text_character_length(text);
-        if (length == 0 || (iscntrl((unsigned char)*text) && !strchr("\n\t", *text)))
-            fputc('?', out);
-        else if (strchr("&<>\"'", *text))
-            fprintf(out, "&#%d;", *text);
-        else
-            fwrite(text, 1, length, out);
-        text += length ? length : 1;
-    }
 }
 
 void text_put_csv(FILE *out, const char *text)

@@ -1,10 +1,5 @@
+/* Builds a trace an op at a time, and gives each live block a slot. */
 #include "trace.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-#include "driver/support/files.h"
-#include "driver/support/kit.h"
 
 struct slot_state {
     uint64_t size;
@@ -17,9 +12,8 @@ struct slot_state {
 
 static uint32_t new_slot(struct trace_builder *builder)
 {
-    builder->slots = kit_append(builder->slots, builder->trace.slots, sizeof *builder->slots);
-    builder->slots[builder->trace.slots] = (struct slot_state){0};
-    return builder->trace.slots++;
+    KIT_PUSH(builder->slots, builder->trace.slots, (struct slot_state){0});
+    return builder->trace.slots - 1;
 }
 
 static uint32_t any_slot(struct trace_builder *builder)
@@ -92,12 +86,9 @@ bool trace_add(struct trace_builder *builder, struct request request)
 struct trace trace_finish(struct trace_builder *builder)
 {
     struct trace trace = builder->trace;
-    for (uint32_t slot = 0; slot < trace.slots; slot++) {
-        if (!builder->slots[slot].live)
-            continue;
-        trace.leftovers = kit_append(trace.leftovers, trace.leftover_count, sizeof(uint32_t));
-        trace.leftovers[trace.leftover_count++] = slot;
-    }
+    for (uint32_t slot = 0; slot < trace.slots; slot++)
+        if (builder->slots[slot].live)
+            KIT_PUSH(trace.leftovers, trace.leftover_count, slot);
     idmap_free(&builder->slot_of_id);
     free(builder->slots);
     return trace;

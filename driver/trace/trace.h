@@ -1,14 +1,11 @@
-/* A trace: a validated, read-only array of ops, and the builder that makes one. */
+/* Traces: a file of any dialect as a validated, read-only array of ops, and which ones a run uses.
+ */
 #ifndef TRACE_H
 #define TRACE_H
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdio.h>
+#include "driver/support/support.h"
 
-#include "driver/support/idmap.h"
-#include "driver/support/output.h"
-#include "driver/support/text.h"
+/* ---- trace.c ---- */
 
 #define TRACE_MAX_OPS 100000000
 #define TRACE_MAX_ID INT32_MAX
@@ -94,11 +91,41 @@ static inline uint64_t trace_size(const struct trace *trace, size_t index)
     return index < TRACE_SPARSE_OPS ? trace->wide_sizes[index] : trace->ops[index].size;
 }
 
-/* The traces that the kit writes. None of them replaces another kind, or one that a user wrote. */
-extern const struct output_kind trace_generated, trace_recorded, trace_shrunk;
+/* The kinds of output that are traces. */
+#define TRACE_GENERATED "generated trace"
+#define TRACE_RECORDED "recording"
+#define TRACE_SHRUNK "shrunk trace"
 
 /* Writes a header of the trace's dialect and then its ops, to stdout if `path` is NULL. */
-void trace_save(const struct trace *trace, const char *path, const struct output_kind *kind);
+void trace_save(const struct trace *trace, const char *path, const char *kind);
 struct short_text trace_spell_op(const struct trace *trace, size_t index);
+
+/* ---- suite.c ---- */
+
+struct suite {
+    struct trace *traces;
+    size_t count;
+    char *choice; /* lines on how they were chosen and what was left out; NULL if each was named */
+};
+
+/* The traces that a config.h names. */
+struct trace_list {
+    const char *source; /* its path, or NULL for the kit's own */
+    struct words names;
+};
+
+/* These add traces, or exit with a message that says where they looked. */
+void suite_add_named(struct suite *suite, const char *file, const char *folder_or_null);
+void suite_add_list(struct suite *suite, const char *folder, struct trace_list list);
+void suite_add_folder(struct suite *suite, const char *folder); /* the classic eleven, or all */
+
+/* Whether a folder is the classic lab's. Later editions keep those names among their own. */
+bool suite_is_classic(const char *folder);
+
+/* How many of the list's traces are in a folder. */
+size_t suite_count_in(const char *folder, struct trace_list list);
+
+/* Tells workloads apart whatever their names, line ends and comments. */
+char *suite_checksum(const struct suite *suite);
 
 #endif

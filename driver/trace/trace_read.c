@@ -1,12 +1,4 @@
 /* The trace reader: a file of any dialect, as people type and save it, to a trace. */
-#include <errno.h>
-#include <inttypes.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "driver/support/kit.h"
-#include "driver/support/text.h"
 #include "trace.h"
 
 enum { MAX_LINE = 1024, HEADER_FIELDS = 4, MAX_WORDS = HEADER_FIELDS + 1 };

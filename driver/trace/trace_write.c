@@ -1,21 +1,7 @@
 /* Traces as files that the lab's own drivers can read too. */
-#include <inttypes.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "driver/support/cleanup.h"
-#include "driver/support/files.h"
-#include "driver/support/kit.h"
 #include "trace.h"
 
-/* Those drivers take no comment, so the blanks after the first number say who wrote a trace. */
-static const char *mark_of(const struct output_kind *kind)
-{
-    return kind == &trace_shrunk ? "  " : kind == &trace_recorded ? " " : "";
-}
-
-static void write_header(FILE *out, const struct trace *trace, const struct output_kind *kind)
+static void write_header(FILE *out, const struct trace *trace)
 {
     enum { LEAST_HEAP_HINT = 4 }; /* A smaller first number would read as a weight. */
     int64_t ids = 0;
@@ -25,9 +11,9 @@ static void write_header(FILE *out, const struct trace *trace, const struct outp
     const uint64_t hint = trace->peak < LEAST_HEAP_HINT ? LEAST_HEAP_HINT
                           : trace->peak > INT32_MAX     ? INT32_MAX
                                                         : trace->peak;
-    fprintf(out, "%" PRIu64 "%s\n%" PRId64 "\n%zu\n%" PRIu64 "\n",
-            trace->dialect <= DIALECT_CLASSIC ? hint : trace->weight, mark_of(kind), ids,
-            trace->count, trace->dialect == DIALECT_2016 ? trace->peak : 1);
+    fprintf(out, "%" PRIu64 "\n%" PRId64 "\n%zu\n%" PRIu64 "\n",
+            trace->dialect <= DIALECT_CLASSIC ? hint : trace->weight, ids, trace->count,
+            trace->dialect == DIALECT_2016 ? trace->peak : 1);
 }
 
 static char *put_number(char *at, uint64_t number)
@@ -64,10 +50,10 @@ struct short_text trace_spell_op(const struct trace *trace, size_t index)
     return op;
 }
 
-static void write_trace(FILE *out, const struct trace *trace, const struct output_kind *kind)
+static void write_trace(FILE *out, const struct trace *trace)
 {
     char lines[1 << 16];
-    write_header(out, trace, kind);
+    write_header(out, trace);
     for (size_t i = 0; i < trace->count;) {
         char *at = lines;
         while (i < trace->count && at < lines + sizeof lines - sizeof(struct short_text)) {
@@ -78,35 +64,14 @@ static void write_trace(FILE *out, const struct trace *trace, const struct outpu
     }
 }
 
-void trace_save(const struct trace *trace, const char *path, const struct output_kind *kind)
+void trace_save(const struct trace *trace, const char *path, const char *kind)
 {
     if (!path) {
-        write_trace(stdout, trace, kind);
+        write_trace(stdout, trace);
         kit_flush_stdout();
         return;
     }
     struct output output = output_open(path, kind);
-    write_trace(output.stream, trace, kind);
+    write_trace(output.stream, trace);
     output_commit(&output);
 }
-
-/* A trace is ours if writing it again gives the same bytes. A child reads it, in case it is none.
- */
-static bool is_as_written(const char *path, const struct output_kind *kind)
-{
-    const pid_t child = cleanup_fork(SIGKILL);
-    if (child > 0)
-        return cleanup_wait(child) == 0;
-    close(STDERR_FILENO);
-    const struct trace trace = trace_read(path);
-    char *text;
-    size_t length;
-    FILE *const again = open_memstream(&text, &length);
-    write_trace(again, &trace, kind);
-    fclose(again);
-    _exit(strcmp(text, files_read_all(fopen(path, "r"))) != 0);
-}
-
-const struct output_kind trace_generated = {"generated trace", is_as_written, {NULL}};
-const struct output_kind trace_recorded = {"recording", is_as_written, {NULL}};
-const struct output_kind trace_shrunk = {"shrunk trace", is_as_written, {NULL}};

@@ -53,6 +53,10 @@ function translate(line,    name) {
 function copy(file,    line, word, in_flags, continues) {
     while ((getline line <file) > 0) {
         split(line, word, /[ "]+/)
+        if (line == "#ifdef MM_TUNED" && !settled++) { # The flags' macros run from here to the first enum.
+            print_flags()
+            in_flags = 1
+        }
         in_flags = in_flags && word[1] != "enum"
         if (in_flags || continues || line ~ /^#(define|undef) MM_POLICY/)
             continues = line ~ /\\$/
@@ -66,11 +70,6 @@ function copy(file,    line, word, in_flags, continues) {
             delete private[word[2]]
         else if (word[1] != "team_t" || edition == "classic")
             print translate(line)
-        if (line ~ /==== Flags/) {
-            print ""
-            print_flags()
-            in_flags = 1
-        }
     }
 }
 

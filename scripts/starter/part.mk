@@ -1,3 +1,4 @@
 .PHONY: starter
-starter:
-	@sh scripts/starter/write.sh build/starter $(KIT_FILES) tools/mmtrace tools/grade
+TAKES_starter := FORCE
+starter: $(OUTPUTS)
+	@sh scripts/starter/write.sh $(OUTPUTS) build/starter $(KIT_FILES) tools/mmtrace tools/grade

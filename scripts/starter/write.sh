@@ -1,12 +1,13 @@
 #!/bin/sh
-# Usage: write.sh DIR FILE...   (through `make starter`)
+# Usage: write.sh OUTPUTS DIR FILE...   (through `make starter`)
 # Writes a folder to hand out: these files of the kit, a naive mm.c, and the docs that apply.
+# OUTPUTS is the program with the overwrite rule.
 set -e
-out=$1
-shift
+outputs=$1 out=$2
+shift 2
 pages='courses debugging driver grading improving platforms real-programs'
 
-sh scripts/unedited.sh require "$out"
+"$outputs" check starter "$out"
 rm -rf "$out"
 mkdir -p "$out/docs"
 tar cf - "$@" | tar xof - -C "$out"
@@ -21,5 +22,5 @@ done
 for name in $pages; do
     sed "${unlink#;}" "docs/$name.md" >"$out/docs/$name.md"
 done
-sh scripts/unedited.sh seal "$out"
+"$outputs" seal starter "$out"
 echo "Wrote $out"

@@ -1,7 +1,7 @@
 /* Works out a build's policy from what it does, so each probe fails under every other policy. */
 #include <string.h>
 
-#include "driver/support/kit.h"
+#include "driver/support/support.h"
 #include "harness.h"
 
 enum { SMALL = 1030, LARGE = 1200, MOST_HOLES = 48 }; /* The two sizes share a bin. */

@@ -1,7 +1,7 @@
 /* The kinds of fault that small allocators are known for. */
 #include <string.h>
 
-#include "driver/support/kit.h"
+#include "driver/support/support.h"
 #include "harness.h"
 
 enum { SMALL_HEAP = 1 << 20 };
@@ -95,6 +95,39 @@ static void test_full_heap_reuses_a_little(int way)
     for (size_t i = 0; i < KIT_COUNT(first); i++)
         mm_free(first[i]);
     EXPECT(way == 0 ? mm_malloc(100) : way == 1 ? mm_memalign(64, 100) : mm_realloc(kept, 100));
+}
+
+static void fill_heap(void)
+{
+    heap_rules.limit = mem_heapsize();
+    for (size_t size = 1 << 16; size > 0; size /= 2)
+        while (mm_malloc(size))
+            continue;
+}
+
+/* Headroom is a luxury: a block must still grow when the only hole has none to spare. */
+static void test_full_heap_grows_a_block(size_t size)
+{
+    start_over((struct heap_rules){0});
+    void *const block = mm_malloc(size), *const pin = mm_malloc(size);
+    void *const hole = mm_malloc(size + 64);
+    EXPECT(block && pin && hole && mm_malloc(size));
+    fill_heap();
+    mm_free(hole);
+    EXPECT(mm_realloc(block, size + 64) && mm_checkheap(__LINE__));
+}
+
+/* A search may give up early to save time, but not when the heap is full. */
+static void test_full_heap_finds_a_buried_fit(size_t size, size_t fit_at)
+{
+    static void *holes[700];
+    start_over((struct heap_rules){0});
+    for (size_t i = 0; i < KIT_COUNT(holes); i++)
+        EXPECT((holes[i] = mm_malloc(i == fit_at ? size : size - 32)) && mm_malloc(size - 32));
+    fill_heap();
+    for (size_t i = 0; i < KIT_COUNT(holes); i++)
+        mm_free(holes[i]);
+    EXPECT(mm_malloc(size) && mm_checkheap(__LINE__));
 }
 
 static void test_steady_use_needs_a_steady_heap(size_t alignment, size_t size)
@@ -226,6 +259,10 @@ void test_edges(void)
     test_full_heap_recovers();
     for (int way = 0; way < 3; way++)
         test_full_heap_reuses_a_little(way);
+    for (size_t size = 1500; size < 100000; size *= 4)
+        test_full_heap_grows_a_block(size);
+    for (size_t fit_at = 0; fit_at < 700; fit_at += 349)
+        test_full_heap_finds_a_buried_fit(2000, fit_at);
     for (size_t alignment = 32; alignment <= 2048; alignment *= 8)
         test_steady_use_needs_a_steady_heap(alignment, 100);
     for (size_t refused = SIZE_MAX / 2 - 0x10100; refused > SIZE_MAX / 2 - 0x18000;

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "driver/support/kit.h"
+#include "driver/support/support.h"
 
 enum { JUNK = 0xb7, MOST_JUNK = 1 << 20 };
 

@@ -1,7 +1,7 @@
 /* Seeded random workloads against a model: a table of live blocks, each full of its own byte. */
 #include <string.h>
 
-#include "driver/support/kit.h"
+#include "driver/support/support.h"
 #include "harness.h"
 
 enum { PLACES = 400, PHASE_OPS = 500 };

@@ -2,7 +2,7 @@
 #define SOURCE "mm.c"
 #include "tests/allocator/insides.h"
 
-#include "driver/support/kit.h"
+#include "driver/support/support.h"
 
 const size_t model_phases = 3;
 
@@ -60,7 +60,7 @@ static uint64_t cost_of_search(size_t size)
     return blocks_examined - before;
 }
 
-/* The stretch widens over new slivers, and gives way once other searches have used up its credit.
+/* The range widens over new slivers, and gives way once other searches have used up its credit.
  */
 static void test_stretch_adapts(void)
 {
@@ -107,11 +107,11 @@ static void test_realloc_slides_down(void)
     EXPECT(mm_realloc(used, 5000) == hole && mm_checkheap(__LINE__));
 }
 
-static void break_stretch(void)
+static void break_range(void)
 {
-    BREAK(true, skip_from = skip_to = used, "stretch");
-    BREAK(true, (skip_from = hole, skip_to = other_hole, skip_bound = SIZE_MAX), "stretch");
-    BREAK(true, (skip_from = other_hole, skip_to = hole, skip_bound = 2047), "stretch");
+    BREAK(true, skip_from = skip_to = used, "range");
+    BREAK(true, (skip_from = hole, skip_to = other_hole, skip_bound = SIZE_MAX), "range");
+    BREAK(true, (skip_from = other_hole, skip_to = hole, skip_bound = 2047), "range");
 }
 
 void test_build(void)
@@ -120,7 +120,7 @@ void test_build(void)
     if (!IMPLICIT)
         break_lists();
     if (SKIPS) {
-        break_stretch();
+        break_range();
         for (uint64_t seed = 1; seed <= 3; seed++)
             test_skipping(seed);
         test_stretch_adapts();

@@ -102,3 +102,11 @@ works() {
     printf '#include <errno.h>\nint main(void) { return 0; }\n' >"$T/probe.c"
     "$@" "$T/probe.c" -o "$T/probe" >/dev/null 2>&1 && "$T/probe" 2>/dev/null
 }
+
+# for_each_cliff NAME TEST: a test for each trace that is known to be hard, or else a skip.
+for_each_cliff() {
+    [ -d "$OFFICIAL/inputs/cliffs" ] || skip "$1: set OFFICIAL to a folder that has inputs/cliffs"
+    for cliff in "$OFFICIAL"/inputs/cliffs/*.rep; do
+        [ ! -f "$cliff" ] || check "$1: ${cliff##*/}" "$2" "$cliff"
+    done
+}

@@ -6,7 +6,7 @@
 
 const size_t model_phases = 16;
 
-static char *slot, *stray;
+static char *slot, *unsorted;
 
 static char *slot_in_a_full_slab(size_t size)
 {
@@ -23,17 +23,17 @@ static void build_heap(void)
 {
     char *blocks[6];
     start_over((struct heap_rules){0});
-    stray = slot_in_a_full_slab(48);
+    unsorted = slot_in_a_full_slab(48);
     slot = slot_in_a_full_slab(32);
     for (size_t i = 0; i < 6; i++)
         blocks[i] = memset(extend_heap(2048), 0, 2048 - OVERHEAD);
     mm_free(slot + (size_t)3 * 32);
-    mm_free(stray + (size_t)3 * 48);
+    mm_free(unsorted + (size_t)3 * 48);
     core_free(hole = blocks[1]);
     core_free(other_hole = blocks[3]);
     used = blocks[2];
     review_stacks(true);
-    break_slab(slab_of(stray), slot_class(48));
+    break_slab(slab_of(unsorted), slot_class(48));
     widen_bins();
     sort_inbox(next_node(inbox()));
     EXPECT(mm_checkheap(__LINE__));
@@ -51,7 +51,7 @@ static void break_stacks(void)
     BREAK(true, (mm_free(slot), mm_free(slot)), "double free");
     BREAK(true, (mm_free(used), mm_free(used)), "double free");
     BREAK(true, push(&stacks[slot_class(16)], slot), "not of its class");
-    BREAK(true, push(&stacks[slot_class(16)], stray), "not of its class");
+    BREAK(true, push(&stacks[slot_class(16)], unsorted), "not of its class");
     BREAK(true, push(&stacks[block_class(32)], used), "not of its class");
     BREAK(true, popped++, "cached bytes");
 }
@@ -66,8 +66,8 @@ static void break_slab_records(void)
     BREAK(true, list_remove(slab_of(slot)->node), "not listed");
     BREAK(true, relink_after(slabs_with_spares(slot_class(64)), slab_of(slot)->node),
           "no spare slot of its class");
-    BREAK(true, set_uncut_slots(slab_of(stray), 3), "broken slab's bitmap");
-    BREAK(true, set_uncut_slots(slab_of(stray), uncut_slots(slab_of(stray)) | bit(3)),
+    BREAK(true, set_uncut_slots(slab_of(unsorted), 3), "broken slab's bitmap");
+    BREAK(true, set_uncut_slots(slab_of(unsorted), uncut_slots(slab_of(unsorted)) | bit(3)),
           "run of slots");
 }
 
@@ -160,7 +160,7 @@ static void test_broken_slab(size_t size, size_t break_at, uint64_t seed)
         EXPECT(kit_count_leading(*chosen, size, 0xee) == size && mm_usable_size(*chosen) >= size);
         mm_free(*chosen);
         *chosen = objects[live];
-        sort_strays();
+        sort_unsorted_frees();
         review_stacks(true);
         if (live == break_at)
             break_slab(slab_of(start), slot_class(size));
@@ -225,7 +225,7 @@ static void test_buried_fits_come_to_light(void)
 }
 
 /* A large block in a broken slab's gap counts for little while it waits, but must not be missed. */
-static void test_strays_are_reused(void)
+static void test_unsorted_frees_are_reused(void)
 {
     enum { SIZE = 1200 };
     fill_with(32);
@@ -241,7 +241,7 @@ static void test_strays_are_reused(void)
     const size_t grown = mem_heapsize();
     for (size_t i = 0; i < count; i++)
         mm_free(objects[i]);
-    EXPECT(stacks[STRAYS]);
+    EXPECT(stacks[UNSORTED]);
     for (size_t i = 0; i < count; i++)
         mm_malloc(SIZE);
     EXPECT(mem_heapsize() == grown);
@@ -289,7 +289,7 @@ static void test_bounds(void)
     for (size_t fitting = 10; fitting < 300; fitting += 70)
         test_full_heap_finds_a_buried_fit(fitting);
     test_buried_fits_come_to_light();
-    test_strays_are_reused();
+    test_unsorted_frees_are_reused();
     test_search_is_short();
     test_tables_make_way();
     test_shrinking_needs_no_room();

@@ -61,7 +61,7 @@ static void reserve(void)
     }
 }
 
-APART bool open_heap(void)
+NOINLINE bool open_heap(void)
 {
     if (!reservation)
         reserve();
@@ -69,7 +69,7 @@ APART bool open_heap(void)
 }
 
 /* A huge request grows the heap in steps. One that fails must not use up the program's limit. */
-APART void give_back_spare_room(void)
+NOINLINE void give_back_spare_room(void)
 {
     const size_t kept = round_up(offset_of(heap_end), OPENING_STEP);
     if (kept < writable && mprotect(reservation + kept, writable - kept, PROT_NONE) == 0) {
@@ -121,7 +121,7 @@ __attribute__((constructor)) static void guard_forks(void)
 
 /* ---- The malloc family ---- */
 
-HOT void *allocate_locked(size_t alignment, size_t size)
+INLINE void *allocate_locked(size_t alignment, size_t size)
 {
     if (!has_heap && !open_heap())
         return NULL;
@@ -129,7 +129,7 @@ HOT void *allocate_locked(size_t alignment, size_t size)
     return alignment <= ALIGNMENT ? mm_malloc(size) : mm_memalign(alignment, size);
 }
 
-HOT void *allocate_for(size_t alignment, size_t size)
+INLINE void *allocate_for(size_t alignment, size_t size)
 {
     enter();
     return leave_with(allocate_locked(alignment, size));

@@ -1,0 +1,81 @@
+/* The outputs that programs take: the files that the options name, and the last lines of stdout. */
+#include "report.h"
+
+static const char JSON_KIND[] = "JSON result", HTML_KIND[] = "HTML report",
+                  GRADESCOPE_KIND[] = "Gradescope result";
+
+void report_claim_outputs(const struct options *options)
+{
+    const char *const outputs[][2] = {{options->shrink, TRACE_SHRUNK},
+                                      {options->html, HTML_KIND},
+                                      {options->gradescope, GRADESCOPE_KIND},
+                                      {options->json_file, JSON_KIND}};
+    for (size_t i = 0; i < KIT_COUNT(outputs); i++)
+        if (outputs[i][0])
+            output_claim(outputs[i][0], outputs[i][1]);
+}
+
+struct output report_open_json(const struct options *options)
+{
+    return options->json_file ? output_open(options->json_file, JSON_KIND)
+                              : (struct output){stdout, .path = "standard output"};
+}
+
+bool report_is_recorded(const struct options *options)
+{
+    return options->autograder || options->autolab || options->gradescope || options->json_file;
+}
+
+static double or_zero(double figure)
+{
+    return isnan(figure) ? 0 : figure;
+}
+
+static void print_for_scripts(const struct options *options, struct score score)
+{
+    if (options->autograder)
+        printf("correct:%zu\nperfidx:%.0f\n", score.valid, or_zero(score.index));
+    if (options->autolab)
+        printf("{\"scores\": {\"Autograded Score\": %.0f}, \"scoreboard\": [%.0f, %.1f, %.0f]}\n",
+               score.index, score.index, score.failed ? 0 : or_zero(100 * score.util),
+               score.failed ? 0 : or_zero(score.kops[MEAN_DEFAULT]));
+    kit_flush_stdout();
+}
+
+void report_closing(const struct run *run)
+{
+    const struct options *const options = &run->options;
+    if (options->html) {
+        struct output output = output_open(options->html, HTML_KIND);
+        report_html(output.stream, run);
+        output_commit(&output);
+    }
+    if (options->gradescope) {
+        struct output output = output_open(options->gradescope, GRADESCOPE_KIND);
+        report_gradescope(output.stream, run);
+        output_commit(&output);
+    }
+    if (options->json || options->json_file) {
+        struct output output = report_open_json(options);
+        report_json(output.stream, run);
+        output_commit(&output);
+    }
+    if (!options->json)
+        report_verdict(run);
+    print_for_scripts(options, score_run(run));
+}
+
+void report_unbuilt(const struct options *options, const char *log)
+{
+    if (options->gradescope) {
+        struct output output = output_open(options->gradescope, GRADESCOPE_KIND);
+        report_gradescope_unbuilt(output.stream, log);
+        output_commit(&output);
+    }
+    if (options->json_file) {
+        struct output output = report_open_json(options);
+        report_json_unbuilt(output.stream, log);
+        output_commit(&output);
+    }
+    print_for_scripts(options, (struct score){.failed = 1});
+}

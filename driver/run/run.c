@@ -1,0 +1,109 @@
+/* The start of a run: the rules, and what a user should know before believing its score. */
+#include "run.h"
+
+static void note_no_handout(struct options *options)
+{
+    const struct mdriver_adapter *const mm = options->allocator->mm;
+    const char *const folder = files_folder(allocator_source(options->allocator));
+    if (!mm->policy && !options->ignore_handout &&
+        (mm->edition != MDRIVER_CLASSIC || course_is_handout(folder)))
+        words_add(
+            &options->course.notes,
+            kit_format("This is the kit's formula. For your course's score, add --handout %s",
+                       course_is_handout(folder) ? folder : "DIR, the folder with its config.h"));
+}
+
+static void note_other_build(struct options *options)
+{
+    const char *const handout = options->course.handout, *const built_for =
+                                                             options->allocator->handout;
+    const int bits = sizeof(void *) * CHAR_BIT, other_bits = bits == 32 ? 64 : 32;
+    if (!built_for || !files_same(built_for, handout))
+        words_add(&options->course.notes,
+                  "The allocator was not built with this handout's flags and headers. For that, "
+                  "name its file here, or give HANDOUT= to make.");
+    if (words_have(build_course_flags(handout), kit_format("-m%d", other_bits)))
+        words_add(&options->course.notes,
+                  kit_format("The handout builds at %d bits and this is a %d-bit build, so the "
+                             "results may differ.",
+                             other_bits, bits));
+}
+
+static void add_notes(struct options *options)
+{
+    const struct allocator *const allocator = options->allocator;
+    struct words *const notes = &options->course.notes;
+    *notes = words_of(notes->list); /* Other runs share the course's. */
+    if (allocator == &mdriver_allocator && allocator->mm->policy && files_exists_in(".", "mm.c") &&
+        !files_is_kit("."))
+        words_add(notes, kit_format("This is not the mm.c in this folder. To run that: %s mm.c",
+                                    options->program));
+    if (allocator_is_stale(allocator))
+        words_add(notes, kit_format("This is the OLD %s: it has been edited since make ran. Run "
+                                    "make again, or name the file here.",
+                                    allocator_source(allocator)));
+    if (options->course.handout)
+        note_other_build(options);
+    else if (!options->skip_timing)
+        note_no_handout(options);
+    if (allocator->mm->edition == MDRIVER_CLASSIC && allocator->lacks_team && !options->hide_team)
+        words_add(notes,
+                  "The file defines no `team`, so the classic handout will not link with it.");
+    if (options->call_checker && !allocator->mm->check)
+        words_add(notes, "-D has no effect: the allocator defines no mm_checkheap(int) or "
+                         "mm_check(void).");
+}
+
+/* The part of CMU's emulator that a real heap can stand in for: sizes of more than 32 bits. */
+static bool fails_on_wide_sizes(struct options options)
+{
+    struct trace_builder builder = trace_begin("64-bit sizes", DIALECT_2016);
+    for (int32_t i = 0; i < 4; i++)
+        trace_add(&builder,
+                  (struct request){i < 2 ? OP_ALLOC : OP_FREE, i % 2, i < 2 ? 5ULL << 30 : 0, 1});
+    const struct trace trace = trace_finish(&builder);
+    if (limits_skip(&options, &trace))
+        return false;
+    options.heap_limit = 0;
+    options.call_checker = false;
+    struct replay_plan plan = limits_plan(&options, &trace);
+    plan.stop_after_first_run = true;
+    return trial_run(TRIAL_CHECKED, &plan, limits_time(&options, &trace)).failure.kind != FAIL_NONE;
+}
+
+static double wide_sizes_penalty(struct options *options)
+{
+    struct course *const course = &options->course;
+    if (course->emulator_points == 0 || options->files.count > 0)
+        return 0;
+    const bool fails = fails_on_wide_sizes(*options);
+    words_add(&course->notes,
+              kit_format("%s the course's emulator, which is worth %g points.",
+                         fails ? "It cannot serve a block of 5 GiB, so it would fail"
+                               : "Assumed that it passes",
+                         course->emulator_points));
+    return fails ? course->emulator_points : 0;
+}
+
+struct run run_begin(const struct options *options, const struct allocator *allocator,
+                     struct suite suite)
+{
+    struct run run = {
+        *options, suite, kit_alloc_shared(suite.count * sizeof *run.results), {{0}, 0, 0, 0}};
+    run.options.allocator = allocator;
+    for (size_t i = 0; i < suite.count; i++)
+        run.results[i] = (struct result){.trace = &suite.traces[i],
+                                         .skipped = limits_skip(&run.options, &suite.traces[i])};
+    if (!allocator->memlib)
+        return run;
+    add_notes(&run.options);
+    run.rules = rules_check(allocator);
+    run.rules.wide_sizes_penalty = wide_sizes_penalty(&run.options);
+    return run;
+}
+
+struct run run_of_one(const struct run *run, size_t index)
+{
+    return (struct run){
+        run->options, {&run->suite.traces[index], 1, NULL}, .results = &run->results[index]};
+}
