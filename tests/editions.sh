@@ -44,7 +44,7 @@ awkward_path() {
     printf '#include "mm.h"\n#include "sub/deep.h"\n' >"$folder/private.h"
     echo 'static int mm_check(void) { return heap_size() < 100; }' >"$folder/sub/deep.h"
     { printf '\357\273\277#include "memlib.h"\r\ntypedef int bool;\r\nint heap_size() { int unused; return mem_heapsize(); }\r\n'
-      echo '#include "private.h"'; sed '/^int mm_checkheap/,$d' tests/fixtures/planted.c; } >"$folder/mm.c"
+      echo '#include "private.h"'; sed '/^int mm_checkheap.*[^;]$/,$d' tests/fixtures/planted.c; } >"$folder/mm.c"
     build awkward MM="$folder/mm.c"
     run 0 "$T/awkward" $tiny
     run 1 "$T/awkward" -D $tiny

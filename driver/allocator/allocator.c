@@ -66,6 +66,7 @@ bool allocator_is_stale(const struct allocator *allocator)
 bool allocator_has_file(const struct allocator *allocator, const char *file)
 {
     const char *const name = files_name(file);
-    return strcmp(name, files_name(allocator->source)) == 0 ||
-           strstr(allocator->files, kit_format(" %s ", name));
+    char word[NAME_MAX + 3];
+    snprintf(word, sizeof word, " %s ", name);
+    return strcmp(name, files_name(allocator->source)) == 0 || strstr(allocator->files, word);
 }

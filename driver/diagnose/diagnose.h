@@ -6,14 +6,23 @@
 
 /* ---- locate.c ---- */
 
-/* Prints a line for each of the allocator's frames, innermost first. */
+/* The frames that are in the allocator's own files, innermost first, named as the user would. */
+struct stack {
+    struct source_place places[2 * MAX_FRAMES];
+    size_t count;
+    const char *callee; /* the function of memlib that they were in, or NULL */
+    bool lacks_tool;    /* the one that system_symbolizer names */
+};
+
+struct stack locate_stack(const struct frames *frames, const struct allocator *allocator);
 void locate_print(FILE *out, const struct frames *frames, const struct allocator *allocator);
 
-/* A file's name as the user would write it. */
-const char *locate_short_name(const char *file, const struct allocator *allocator);
+/* For many stacks it is quicker to ask for all, and then have them answered. */
+void locate_ask(const struct frames *frames);
+bool locate_answer(const struct allocator *allocator);
 
 /* The text of a line, without its indent, if it is in the allocator's main file. Or else "". */
-const char *locate_source_text(const char *file, long line, const struct allocator *allocator);
+const char *locate_source_text(struct source_place place, const struct allocator *allocator);
 
 /* ---- explain.c. In all of these, `failure` is the result's failure or its warning. ---- */
 
@@ -77,35 +86,5 @@ struct shrunk {
  * called `path` from which no op and no block can go.
  */
 struct shrunk shrink_soonest(const struct run *run, const char *path);
-
-/* ---- hotspots.c ---- */
-
-/* A function or a line. Its seconds are those of one replay of every trace. */
-struct hotspot {
-    const char *name;
-    const char *file; /* of a line, or NULL */
-    long line;
-    double own, total;  /* in its own code, and with what it calls */
-    size_t last_sample; /* so that recursion counts once; from 1 */
-};
-
-struct hotspot_list {
-    struct hotspot *spots; /* the greatest total first */
-    size_t count;
-    struct idmap index_of_name; /* by hash, from 1 */
-};
-
-struct hotspots {
-    struct hotspot_list functions, lines;
-};
-
-struct weighted_sample {
-    struct sample sample;
-    double seconds;
-};
-
-/* Both lists are empty without the tool that system_symbolizer names. */
-struct hotspots hotspots_find(const struct weighted_sample samples[], size_t count,
-                              const struct allocator *allocator);
 
 #endif

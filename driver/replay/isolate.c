@@ -1,22 +1,25 @@
 /* Runs a job in a child process, under a watchdog, and says how it ended. */
 #include "replay.h"
 
-#include <poll.h>
 #include <sys/resource.h>
 
-enum {
-    TICK_MS = 10,
-    GRACE_MS = 5000, /* for a stuck child to note where it is */
-    STACK_SIZE = 8 << 20,
-    STACK_SLACK = 1 << 20,
-    STOP_SIGNAL = SIGVTALRM, /* SIGALRM may be the sampler's. */
-};
+enum { STACK_SIZE = 8 << 20, STACK_SLACK = 1 << 20 };
 
-/* What the child leaves for its parent. */
+static const double TICK = 0.01;
+
 static struct {
     bool finished; /* An exit status cannot say this, since an allocator may call exit(0). */
     struct exit_info ending;
 } * shared;
+
+struct watchdog {
+    const struct job *job;
+    double wall, cpu;      /* at the last reading */
+    double total, in_call; /* the seconds charged */
+    struct position position;
+    struct exit_info verdict; /* if it broke a limit */
+};
+
 static uintptr_t stack_top;
 static double seconds_spent;
 
@@ -47,7 +50,7 @@ static void on_signal(int signal_number, siginfo_t *info, void *context)
 static void catch_signals(void)
 {
     static const int signals[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,
-                                  SIGABRT, SIGTRAP, SIGALRM, STOP_SIGNAL};
+                                  SIGABRT, SIGTRAP, SIGALRM, SIGTERM};
     static char spare_stack[1 << 17]; /* The usual one may be what overflowed. */
     const stack_t stack = {.ss_sp = spare_stack, .ss_size = sizeof spare_stack};
     const struct sigaction action = {.sa_sigaction = on_signal,
@@ -66,11 +69,9 @@ static void lower_limit(int resource, rlim_t most)
     }
 }
 
-_Noreturn static void be_child(const struct job *job, int output)
+static void be_child(void *context)
 {
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-    dup2(output, STDOUT_FILENO);
-    dup2(output, STDERR_FILENO);
+    const struct job *const job = ((const struct watchdog *)context)->job;
     setvbuf(stdout, NULL, _IONBF, 0); /* A crash must not swallow the last printf. */
     lower_limit(RLIMIT_CORE, 0);
     lower_limit(RLIMIT_STACK, STACK_SIZE);
@@ -84,90 +85,53 @@ _Noreturn static void be_child(const struct job *job, int output)
 
 /* ---- In the parent ---- */
 
-static void keep_output(struct captured *output, const char *bytes, size_t length)
-{
-    const size_t head_length = strlen(output->head);
-    const size_t to_head = KIT_MIN(length, OUTPUT_CAP - head_length);
-    memcpy(output->head + head_length, bytes, to_head);
-
-    const size_t to_tail = length - to_head;
-    const size_t tail_length = strlen(output->tail);
-    const size_t kept = KIT_MIN(tail_length, OUTPUT_CAP - to_tail);
-    memmove(output->tail, output->tail + tail_length - kept, kept);
-    memcpy(output->tail + kept, bytes + to_head, to_tail);
-    output->total += length;
-}
-
-/* Waits up to a tick for output. Returns false once the child has gone. */
-static bool listen_to(int pipe_end, struct captured *output)
-{
-    struct pollfd waiting = {.fd = pipe_end, .events = POLLIN};
-    if (poll(&waiting, 1, TICK_MS) <= 0)
-        return true;
-    char bytes[OUTPUT_CAP];
-    const ssize_t length = read(pipe_end, bytes, sizeof bytes);
-    for (ssize_t i = 0; i < length; i++)
-        if (bytes[i] == '\0')
-            bytes[i] = '?';
-    if (length > 0)
-        keep_output(output, bytes, (size_t)length);
-    return length > 0;
-}
-
 static bool is_same_call(struct position one, struct position other)
 {
     return one.stage != STAGE_DRIVER && one.stage != STAGE_END && one.stage == other.stage &&
            one.op == other.op && one.run == other.run;
 }
 
-struct meter {
-    double wall, cpu; /* at the last reading */
-};
-
 /* The seconds to charge since the last reading: those on a processor, or all of them if asleep. */
-static double read_meter(struct meter *meter, pid_t child)
+static double read_meter(struct watchdog *dog, pid_t child)
 {
     const double now = kit_now();
-    if (now - meter->wall < 1e-3 * TICK_MS / 2) /* Output can wake us far more often. */
+    if (now - dog->wall < TICK / 2) /* Output can wake us far more often. */
         return 0;
     const struct process_state state = system_process_state(child);
-    const double ran = fmax(0, state.cpu_seconds - meter->cpu);
+    const double ran = fmax(0, state.cpu_seconds - dog->cpu);
     /* A long gap means that we were suspended or starved, which is not the allocator's fault. */
-    const double slept = state.is_asleep ? fmin(now - meter->wall, 2e-3 * TICK_MS) : 0;
-    *meter = (struct meter){now, meter->cpu + ran};
+    const double slept = state.is_asleep ? fmin(now - dog->wall, 2 * TICK) : 0;
+    dog->wall = now;
+    dog->cpu += ran;
     return fmax(ran, slept);
 }
 
-/* Returns when the child has gone or has broken a time limit, and says which. */
-static struct exit_info watch(const struct job *job, pid_t child, int pipe_end,
-                              struct captured *output)
+static bool is_overdue(pid_t child, void *context)
 {
-    struct position before = *job->position;
-    struct meter meter = {.wall = kit_now()};
-    double total = 0, in_call = 0;
-    while (listen_to(pipe_end, output)) {
-        const double charge = read_meter(&meter, child);
-        const struct position position = *job->position;
-        total += charge;
-        seconds_spent += charge;
-        in_call = is_same_call(position, before) ? in_call + charge : 0;
-        if (in_call > job->limits.one_call || (total > job->limits.total && in_call > total / 2))
-            return (struct exit_info){.how = ENDED_STUCK, .seconds = in_call};
-        if (total > job->limits.total)
-            return (struct exit_info){.how = ENDED_TOO_SLOW, .seconds = job->limits.total};
-        before = position;
-    }
-    return (struct exit_info){.how = ENDED_WELL};
+    struct watchdog *const dog = context;
+    const struct time_limits limits = dog->job->limits;
+    const struct position position = *dog->job->position;
+    const double charge = read_meter(dog, child);
+    dog->total += charge;
+    dog->in_call = is_same_call(position, dog->position) ? dog->in_call + charge : 0;
+    dog->position = position;
+    if (dog->in_call > limits.one_call ||
+        (dog->total > limits.total && dog->in_call > dog->total / 2))
+        dog->verdict = (struct exit_info){.how = ENDED_STUCK, .seconds = dog->in_call};
+    else if (dog->total > limits.total)
+        dog->verdict = (struct exit_info){.how = ENDED_TOO_SLOW, .seconds = limits.total};
+    return dog->verdict.how != ENDED_WELL;
 }
 
-static void stop(pid_t child, int pipe_end, struct captured *output)
+static void keep_ends(struct captured *output, const struct child *child)
 {
-    kill(child, STOP_SIGNAL);
-    kill(child, SIGCONT);
-    const double deadline = kit_now() + 1e-3 * GRACE_MS;
-    while (listen_to(pipe_end, output) && kit_now() < deadline)
-        continue;
-    kill(child, SIGKILL);
+    const size_t length = strlen(child->output), head = KIT_MIN(length, OUTPUT_CAP);
+    const size_t tail = KIT_MIN(length - head, OUTPUT_CAP);
+    *output = (struct captured){.total = child->output_length};
+    memcpy(output->head, child->output, head);
+    memcpy(output->tail, child->output + length - tail, tail);
+    free(child->output);
+    free(child->errors);
 }
 
 double isolate_seconds_spent(void)
@@ -177,32 +141,17 @@ double isolate_seconds_spent(void)
 
 struct exit_info isolate_run(const struct job *job, struct captured *output)
 {
-    int ends[2];
+    struct watchdog dog = {job, .wall = kit_now()};
     shared = kit_alloc_shared(sizeof *shared);
-    memset(output, 0, sizeof *output);
-    if (pipe(ends) != 0)
-        kit_fatal("this machine cannot make a pipe: %s", strerror(errno));
-    const pid_t child = cleanup_fork(SIGKILL);
-    close(ends[child == 0 ? 0 : 1]);
-    if (child == 0)
-        be_child(job, ends[1]);
-
-    const struct exit_info watched = watch(job, child, ends[0], output);
-    if (watched.how != ENDED_WELL)
-        stop(child, ends[0], output);
-    close(ends[0]);
-    const int status = cleanup_wait(child);
-    const bool finished = shared->finished;
+    const struct child child =
+        child_run((struct child){.work = be_child, .is_overdue = is_overdue, .context = &dog});
     struct exit_info ending = shared->ending;
+    ending.how = child.timed_out ? dog.verdict.how : child.signal ? ENDED_BY_SIGNAL : ENDED_BY_EXIT;
+    ending.how = shared->finished ? ENDED_WELL : ending.how;
+    ending.code = child.signal ? child.signal : child.status;
+    ending.seconds = dog.verdict.seconds;
+    seconds_spent += dog.total;
+    keep_ends(output, &child);
     kit_free_shared(shared, sizeof *shared);
-    if (finished)
-        return (struct exit_info){.how = ENDED_WELL};
-
-    ending.how = WIFSIGNALED(status) ? ENDED_BY_SIGNAL : ENDED_BY_EXIT;
-    ending.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
-    if (watched.how != ENDED_WELL) {
-        ending.how = watched.how;
-        ending.seconds = watched.seconds;
-    }
     return ending;
 }

@@ -6,17 +6,18 @@
 
 #include <poll.h>
 
-enum { TICK_MS = 100, GRACE_SECONDS = 2, STATUS_SIGNAL_BASE = 128 };
+enum { TICK_MS = 10, GRACE_SECONDS = 5, STATUS_SIGNAL_BASE = 128 };
 enum { KEPT = 2 << 20, BUFFER = 3 * KEPT }; /* bytes at each end of a flood */
 
 struct running {
     struct child *child;
     pid_t pid;
-    double start;
+    double start, stopped;
     struct stream {
         int pipe_end;
         char *bytes;
         size_t length;
+        uint64_t total;
     } streams[2];
 };
 
@@ -48,7 +49,7 @@ static struct running start(struct child *child)
     for (int i = 0; i < 2; i++) {
         close(pipes[i][1]);
         fcntl(pipes[i][0], F_SETFL, O_NONBLOCK);
-        running.streams[i] = (struct stream){pipes[i][0], kit_alloc(BUFFER, 1), 0};
+        running.streams[i] = (struct stream){pipes[i][0], kit_resize(NULL, BUFFER, 1), 0, 0};
     }
     return running;
 }
@@ -64,6 +65,7 @@ static bool read_some(struct stream *stream)
     for (ssize_t i = 0; i < got; i++, stream->length++)
         if (stream->bytes[stream->length] == '\0')
             stream->bytes[stream->length] = '?';
+    stream->total += got > 0 ? (size_t)got : 0;
     return got > 0;
 }
 
@@ -77,8 +79,8 @@ static char *read_the_rest(struct stream *stream)
     return text;
 }
 
-/* SIGTERM comes first, so that the child can clean up after itself. */
-static void keep_time(const struct running *running)
+/* SIGTERM comes first, so that the child can clean up, or note where it was. */
+static void keep_time(struct running *running)
 {
     struct child *const child = running->child;
     const double seconds = kit_now() - running->start;
@@ -86,9 +88,16 @@ static void keep_time(const struct running *running)
         text_put_lines(stderr, "", child->activity);
         child->activity = NULL;
     }
-    child->timed_out = child->most_seconds > 0 && seconds > child->most_seconds;
-    if (child->timed_out)
-        kill(-running->pid, seconds > child->most_seconds + GRACE_SECONDS ? SIGKILL : SIGTERM);
+    if (child->timed_out) {
+        if (seconds > running->stopped + GRACE_SECONDS)
+            kill(-running->pid, SIGKILL);
+        return;
+    }
+    running->stopped = seconds;
+    child->timed_out = child->is_overdue ? child->is_overdue(running->pid, child->context)
+                                         : child->most_seconds > 0 && seconds > child->most_seconds;
+    if (child->timed_out && kill(-running->pid, SIGTERM) == 0)
+        kill(-running->pid, SIGCONT);
 }
 
 /* Returns whether the child has ended, and then fills in its answer. */
@@ -105,15 +114,17 @@ static bool attend(struct running *running)
     kill(-running->pid, SIGKILL); /* whatever it left running */
     const int status = cleanup_wait(running->pid);
     struct child *const child = running->child;
-    child->status = WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNAL_BASE + WTERMSIG(status);
+    child->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    child->status = child->signal ? STATUS_SIGNAL_BASE + child->signal : WEXITSTATUS(status);
     child->output = read_the_rest(&running->streams[0]);
     child->errors = read_the_rest(&running->streams[1]);
+    child->output_length = running->streams[0].total;
     return true;
 }
 
 void child_run_all(struct child children[], size_t count, const char *label)
 {
-    const size_t cores = (size_t)fmax(1, (double)sysconf(_SC_NPROCESSORS_ONLN));
+    const size_t cores = count > 1 ? (size_t)fmax(1, (double)sysconf(_SC_NPROCESSORS_ONLN)) : 1;
     struct running *const running = kit_alloc(cores, sizeof *running);
     struct pollfd *const pipes = kit_alloc(2 * cores, sizeof *pipes);
     if (label && count > 0)

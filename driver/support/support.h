@@ -197,17 +197,20 @@ char *cleanup_scratch_path(const char *name);
 /* ---- child.c ---- */
 
 struct child {
-    struct words command; /* run without a shell */
-    const char *program;  /* if it is not the command's first word */
-    const char *folder;   /* to run in, or NULL */
-    void (*work)(void *); /* a function to call in place of a command */
-    void *context;
+    struct words command;                         /* run without a shell */
+    const char *program;                          /* if it is not the command's first word */
+    const char *folder;                           /* to run in, or NULL */
+    void (*work)(void *);                         /* a function to call in place of a command */
+    bool (*is_overdue)(pid_t pid, void *context); /* asked every 10 ms, if it is given */
+    void *context;                                /* for those two */
     double most_seconds;  /* by the clock, after which it is stopped; 0 for no limit */
     const char *activity; /* said on stderr if it takes over a second, or NULL */
     bool parts_errors;    /* Its stderr goes to `errors`, and not among its output. */
 
-    char *output, *errors; /* Of a flood, only the start and the end are kept. */
-    int status;            /* its exit status, or 128 plus the signal that killed it */
+    char *output, *errors;  /* Of a flood, only the start and the end are kept. */
+    uint64_t output_length; /* of the whole flood */
+    int signal;             /* that killed it, or 0 */
+    int status;             /* its exit status, or 128 plus the signal that killed it */
     bool timed_out;
 };
 
@@ -397,7 +400,7 @@ static inline bool system_code_has(struct code code, uintptr_t address)
 
 struct source_place {
     size_t address_number;
-    char *function, *file;
+    const char *function, *file;
     long line;
 };
 
