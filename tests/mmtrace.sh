@@ -9,6 +9,12 @@ for pattern in tiny tiny-realloc coalesce random pinned grow doubling churn phas
     check "generate $pattern gives the shipped trace, and another for another seed" regenerates $pattern
 done
 
+keeps_checksum() { [ "$(./mmtrace generate "$1" --seed 7 | cksum | cut -d ' ' -f 1)" = "$2" ]; }
+for pair in buried:4080619784 comb:426760896 shrink:1954028880 survivors:1619649764 mixed:2051999374; do
+    check "generate ${pair%:*}, which is not shipped, gives the same trace as ever" \
+        keeps_checksum "${pair%:*}" "${pair#*:}"
+done
+
 suits_original_driver() {
     awk 'FNR == 1 && $1 <= 3 { bad = 1 } FNR == 2 { ids = $1 } FNR == 3 { ops = $1 }
          FNR > 4 { if ($2 < 0 || $3 == "0" || ($1 == "r" && $2 % 256 >= 128)) bad = 1; if ($2 > top) top = $2 }
@@ -36,7 +42,28 @@ refuses() {
 }
 cp mm.c "$T/mm.c"
 check "generate does not overwrite a source file" \
-    refuses "$T/mm.c" 'not an earlier' ./mmtrace generate churn -o "$T/mm.c"
+    refuses "$T/mm.c" 'not an untouched earlier generated trace' ./mmtrace generate churn -o "$T/mm.c"
+
+# replaces_only_its_own KIND VERB WORD...
+replaces_only_its_own() {
+    kind=$1 verb=$2
+    shift 2
+    rm -f "$T/own.rep"
+    run 0 ./mmtrace "$verb" -o "$T/own.rep" "$@"
+    run 0 ./mmtrace "$verb" -o "$T/own.rep" "$@"
+    cp "$T/own.rep" "$T/unedited.rep"
+    echo 'a 999 8' >>"$T/own.rep"
+    refuses "$T/own.rep" "not an untouched earlier $kind" ./mmtrace "$verb" -o "$T/own.rep" "$@"
+    run 0 ./mmtrace "$verb" --force -o "$T/own.rep" "$@"
+    cmp "$T/own.rep" "$T/unedited.rep"
+}
+check "generate replaces an edited trace only with --force" replaces_only_its_own 'generated trace' generate tiny
+
+gives_version() {
+    run 0 ./mmtrace --version
+    says '^mmtrace [0-9]+\.[0-9]+$'
+}
+check "--version gives the release" gives_version
 
 if [ "$(uname)" != Linux ]; then
     skip "recording needs Linux"
@@ -83,7 +110,7 @@ check "records the whole family" records 3 plain 18
 check "records threads, apart from their children" records 3 threads 119000
 check "records a program that is killed" records 137 killed 18
 
-# 60,000 ops go round a process's ring seven times.
+# 60,000 ops fill a log's buffer many times, and leave some in it.
 job="$T/workload turns 20000 50"
 ./mmtrace record -o "$T/job.rep" -- $job 2>/dev/null
 
@@ -92,6 +119,12 @@ is_exact() {
         END { exit bad || live || turn != 20000 || NR != 60006 }' "$T/job.rep"
 }
 check "records every op once, in order" is_exact
+
+ends_on_full_buffer() {
+    record 3 "$T/workload" turns 682 50
+    [ "$(ops_recorded)" = 2048 ]
+}
+check "records a log that ends with its buffer" ends_on_full_buffer
 
 is_transparent() {
     echo in >"$T/input"
@@ -124,8 +157,11 @@ check "follows env -i and a script" follows env -i "$T/script" env -i $job
 check "follows past another LD_PRELOAD" follows env LD_PRELOAD= $job
 check "keeps the busiest of several at once" follows sh -c \
     "for turns in 19999 15000 1; do $T/workload turns \$turns 50 & done; $job; wait; exit 3"
-for call in execve execv execvp execvpe execl execle execlp fexecve posix_spawn posix_spawnp system popen; do
+for call in execve execv execvp execvpe posix_spawn posix_spawnp; do
     check "follows $call with no environment" follows "$T/launcher" $call $job
+done
+for call in execl system popen; do
+    check "follows $call" follows "$T/launcher" $call $job
 done
 
 keeps_preload() {
@@ -142,10 +178,10 @@ follows_fork() {
 check "follows a fork with no exec, and not its frees of its parent's blocks" follows_fork fork
 check "follows a fork that libc does not see" follows_fork clone
 
-reuses_rings() {
+follows_many() {
     follows sh -c "for i in \$(seq 600); do $T/workload turns 1 1; done; $job"
 }
-check "follows more processes than there are rings" reuses_rings
+check "finds the busiest of 600 processes" follows_many
 
 names_gap() {
     needs_toolchain "$1"
@@ -190,9 +226,9 @@ check "records a million ops in 2 GB of memory and 100 MB of file" fits_limits 3
 [ -z "$FULL" ] || check "records six million ops likewise" fits_limits 2000000 2000000
 
 stops_at_file_limit() {
-    within 100 20000 50
+    within 1000 20000 50
     complains 'stops at the limit on a file'
-    is_true "$(wc -c <"$T/recorded.rep") > 35000"
+    is_true "$(ops_recorded) > 30000"
     run 0 ./mdriver -c "$T/recorded.rep"
 }
 check "a trace too long for ulimit -f is cut to fit" stops_at_file_limit
@@ -210,16 +246,22 @@ check "a trace too long for ulimit -v is cut to fit" stops_at_memory_limit
 keeps_old_file() {
     [ "$1" = 127 ] || needs_toolchain -static
     cp "$T/job.rep" "$T/kept.rep"
-    run "$1" ./mmtrace record -o "$T/kept.rep" -- "$2"
+    run "$1" ./mmtrace record --force -o "$T/kept.rep" -- "$2"
     complains "$3"
     cmp "$T/kept.rep" "$T/job.rep"
 }
 check "a missing command destroys nothing" keeps_old_file 127 no-such-command 'command not found'
 check "a static program destroys nothing" keeps_old_file 2 "$T/probe" 'statically linked'
 
+replaces_only_recordings() {
+    needs_shell
+    replaces_only_its_own recording record -- sh -c "$job; exit 0"
+}
+check "record replaces an edited trace only with --force" replaces_only_recordings
+
 printf '#!/bin/sh\n: >"%s"\n' "$T/ran" >"$T/marker"
 chmod +x "$T/marker"
-spares() { refuses "$1" 'an input' ./mmtrace record -o "$1" -- "$T/marker" "$2"; }
+spares() { refuses "$1" 'an input' ./mmtrace record --force -o "$1" -- "$T/marker" "$2"; }
 spares_stdin() { spares "$T/job.rep" - <"$T/job.rep"; }
 check "record does not overwrite the program" spares "$T/marker" -
 check "record does not overwrite an argument" spares "$T/job.rep" "$T/./job.rep"
@@ -251,7 +293,8 @@ leaves_nothing() {
     kill -TERM $recorder
     run 143 wait $recorder
     for pid in $(cat "$T/ready"); do
-        ! kill -KILL "$pid" 2>/dev/null || fail "a process was left running"
+        # A process that has ended has no mappings, even if init has yet to reap it.
+        ! grep -qs . "/proc/$pid/maps" || { kill -KILL "$pid"; fail "a process was left running"; }
     done
     [ "$(ls "$T/place")" = stopped.rep ]
     cmp "$T/place/stopped.rep" "$T/job.rep"
@@ -265,6 +308,7 @@ outlives_recorder() {
     echo >"$T/go"
     sh "$T/await" "$T/done"
     [ "$(cat "$T/done")" = 3 ]
+    [ -z "$(find "$T/place" -name 'mmtrace.*')" ] || fail "the logs were left behind"
     [ "$1" = dies ] || has "$T/report" 'the command left them running'
 }
 check "a program goes on when the recording ends" outlives_recorder ends "& sh $T/await $T/ready"

@@ -2,7 +2,7 @@
 #ifndef DICE_H
 #define DICE_H
 
-#include "driver/support/kit.h"
+#include "driver/support/support.h"
 
 static inline uint64_t dice_between(uint64_t *seed, uint64_t least, uint64_t most)
 {

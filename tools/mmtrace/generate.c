@@ -1,231 +1,226 @@
-#include "generate.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-#include "composer.h"
+/* Seeded synthetic traces. The same arguments give the same trace on every machine. */
 #include "dice.h"
-#include "driver/support/kit.h"
-#include "habits.h"
+#include "mmtrace.h"
 
-struct generator {
-    struct recipe recipe;
-    struct composer out;
-    uint32_t *pool; /* the handles that a pattern is holding on to, or 0 */
-};
+/* A run makes one trace. */
+static struct parameters wanted;
+static struct composer out;
+static uint32_t *pool; /* the handles that a pattern is holding on to, or 0 */
 
-static uint64_t between(struct generator *generator, uint64_t least, uint64_t most)
+static uint64_t between(uint64_t least, uint64_t most)
 {
-    return dice_between(&generator->recipe.seed, least, most);
+    return dice_between(&wanted.seed, least, most);
 }
 
-static uint64_t spread_between(struct generator *generator, uint64_t least, uint64_t most)
+static uint64_t spread_between(uint64_t least, uint64_t most)
 {
-    return dice_spread(&generator->recipe.seed, least, most);
+    return dice_spread(&wanted.seed, least, most);
 }
 
-static bool wants_more(const struct generator *generator)
+static bool wants_more(void)
 {
-    return composer_ops(&generator->out) < generator->recipe.ops;
+    return out.trace.count < wanted.ops;
 }
 
-static void drop(struct generator *generator, uint64_t place)
+static void drop(uint64_t place)
 {
-    if (generator->pool[place])
-        composer_free(&generator->out, generator->pool[place]);
-    generator->pool[place] = 0;
+    if (pool[place])
+        composer_free(&out, pool[place]);
+    pool[place] = 0;
 }
 
-static void replace(struct generator *generator, uint64_t place, uint64_t size)
+static void replace(uint64_t place, uint64_t size)
 {
-    drop(generator, place);
-    generator->pool[place] = composer_alloc(&generator->out, size);
+    drop(place);
+    pool[place] = composer_alloc(&out, size);
 }
 
-static uint64_t any_place(struct generator *generator)
+static uint64_t any_place(void)
 {
-    return between(generator, 1, generator->recipe.blocks) - 1;
+    return between(1, wanted.blocks) - 1;
 }
 
 /* ---- Patterns ---- */
 
-static void tiny(struct generator *generator)
+static void tiny(void)
 {
-    const uint64_t size = generator->recipe.size;
+    const uint64_t size = wanted.size;
     for (uint64_t place = 0; place < 4; place++)
-        replace(generator, place, size * (place + 1));
-    drop(generator, 0);
-    drop(generator, 2);
-    drop(generator, 1);
-    replace(generator, 0, 5 * size);
-    replace(generator, 1, size / 2 + 1);
+        replace(place, size * (place + 1));
+    drop(0);
+    drop(2);
+    drop(1);
+    replace(0, 5 * size);
+    replace(1, size / 2 + 1);
 }
 
-static void tiny_realloc(struct generator *generator)
+static void tiny_realloc(void)
 {
-    const uint64_t size = generator->recipe.size;
-    replace(generator, 0, size);
-    composer_resize(&generator->out, generator->pool[0], 2 * size);
-    replace(generator, 1, size);
-    composer_resize(&generator->out, generator->pool[0], 4 * size);
-    composer_resize(&generator->out, generator->pool[0], size + 1);
-    composer_resize(&generator->out, generator->pool[1], 3 * size);
+    const uint64_t size = wanted.size;
+    replace(0, size);
+    composer_resize(&out, pool[0], 2 * size);
+    replace(1, size);
+    composer_resize(&out, pool[0], 4 * size);
+    composer_resize(&out, pool[0], size + 1);
+    composer_resize(&out, pool[1], 3 * size);
 }
 
-static void coalesce(struct generator *generator)
+static void coalesce(void)
 {
-    const uint64_t parts = generator->recipe.blocks;
-    while (wants_more(generator)) {
+    const uint64_t parts = wanted.blocks;
+    while (wants_more()) {
         for (uint64_t place = 0; place < parts; place++)
-            replace(generator, place, generator->recipe.size);
-        const uint64_t first = any_place(generator);
+            replace(place, wanted.size);
+        const uint64_t first = any_place();
         for (uint64_t i = 0; i < parts; i++)
-            drop(generator, (first + i) % parts);
-        composer_free(&generator->out,
-                      composer_alloc(&generator->out, parts * generator->recipe.size));
+            drop((first + i) % parts);
+        composer_free(&out, composer_alloc(&out, parts * wanted.size));
     }
 }
 
-static void random_sizes(struct generator *generator)
+static void random_sizes(void)
 {
-    while (wants_more(generator)) {
-        const uint64_t place = any_place(generator);
-        replace(generator, place, between(generator, 1, generator->recipe.size));
+    while (wants_more()) {
+        const uint64_t place = any_place();
+        replace(place, between(1, wanted.size));
     }
 }
 
-static void pinned(struct generator *generator)
+static void pinned(void)
 {
-    const uint64_t pin = generator->recipe.size, pairs = generator->recipe.blocks / 2;
-    const uint64_t filler = between(generator, 4 * pin, 9 * pin);
+    const uint64_t pin = wanted.size, pairs = wanted.blocks / 2;
+    const uint64_t filler = between(4 * pin, 9 * pin);
     for (uint64_t place = 0; place < pairs; place++) {
-        composer_alloc(&generator->out, pin);
-        replace(generator, place, filler);
+        composer_alloc(&out, pin);
+        replace(place, filler);
     }
     for (uint64_t place = 0; place < pairs; place++)
-        drop(generator, place);
+        drop(place);
     for (uint64_t place = 0; place < pairs; place++)
-        replace(generator, place, filler + pin);
+        replace(place, filler + pin);
 }
 
-static void grow(struct generator *generator)
+static void grow(void)
 {
-    const uint64_t step = generator->recipe.size, note = spread_between(generator, 8, 256);
-    uint64_t size = spread_between(generator, 256, 8192);
-    const uint32_t buffer = composer_alloc(&generator->out, size);
-    for (uint64_t turn = 0; wants_more(generator); turn++) {
-        replace(generator, turn % 2, note);
-        drop(generator, (turn + 1) % 2);
-        composer_resize(&generator->out, buffer, size += step);
+    const uint64_t step = wanted.size, note = spread_between(8, 256);
+    uint64_t size = spread_between(256, 8192);
+    const uint32_t buffer = composer_alloc(&out, size);
+    for (uint64_t turn = 0; wants_more(); turn++) {
+        replace(turn % 2, note);
+        drop((turn + 1) % 2);
+        composer_resize(&out, buffer, size += step);
     }
 }
 
-static void doubling(struct generator *generator)
+static void doubling(void)
 {
-    uint64_t *const sizes = kit_alloc(generator->recipe.blocks, sizeof *sizes);
-    while (wants_more(generator)) {
-        const uint64_t place = any_place(generator);
-        if (sizes[place] == 0 || 2 * sizes[place] > generator->recipe.size)
-            replace(generator, place, sizes[place] = between(generator, 8, 32));
+    uint64_t *const sizes = kit_alloc(wanted.blocks, sizeof *sizes);
+    while (wants_more()) {
+        const uint64_t place = any_place();
+        if (sizes[place] == 0 || 2 * sizes[place] > wanted.size)
+            replace(place, sizes[place] = between(8, 32));
         else
-            composer_resize(&generator->out, generator->pool[place], sizes[place] *= 2);
+            composer_resize(&out, pool[place], sizes[place] *= 2);
     }
     free(sizes);
 }
 
 /* A program has a few types of object, and uses some far more than others. */
-static void churn(struct generator *generator)
+static void churn(void)
 {
     uint64_t types[12];
     for (size_t i = 0; i < KIT_COUNT(types); i++)
-        types[i] =
-            spread_between(generator, generator->recipe.size / 16 + 1, generator->recipe.size);
-    while (wants_more(generator)) {
-        const uint64_t place = any_place(generator);
-        const uint64_t rarest = between(generator, 0, KIT_COUNT(types) - 1);
-        replace(generator, place, types[between(generator, 0, rarest)]);
+        types[i] = spread_between(wanted.size / 16 + 1, wanted.size);
+    while (wants_more()) {
+        const uint64_t place = any_place();
+        const uint64_t rarest = between(0, KIT_COUNT(types) - 1);
+        replace(place, types[between(0, rarest)]);
     }
 }
 
-static void phases(struct generator *generator)
+static void phases(void)
 {
-    const uint64_t size = generator->recipe.size, blocks = generator->recipe.blocks;
+    const uint64_t size = wanted.size, blocks = wanted.blocks;
     const uint64_t least = size / 64 + 1;
-    while (wants_more(generator)) {
-        const uint64_t typical = spread_between(generator, least, size);
+    while (wants_more()) {
+        const uint64_t typical = spread_between(least, size);
         const uint64_t count = blocks * least * 2 / (typical + least);
         for (uint64_t place = 0; place < count; place++)
-            replace(generator, place, between(generator, typical - typical / 4, typical));
+            replace(place, between(typical - typical / 4, typical));
         for (uint64_t place = 0; place < count; place++) {
-            if (between(generator, 0, 99) == 0)
-                generator->pool[place] = 0; /* It outlives its phase. */
-            drop(generator, place);
+            if (between(0, 99) == 0)
+                pool[place] = 0; /* It outlives its phase. */
+            drop(place);
         }
     }
 }
 
 /* The holes that fit are freed in the middle, so they lie behind others at either end of a list. */
-static void buried(struct generator *generator)
+static void buried(void)
 {
-    const uint64_t size = generator->recipe.size, holes = generator->recipe.blocks / 2;
+    const uint64_t size = wanted.size, holes = wanted.blocks / 2;
     for (uint64_t place = 0; place < holes; place++) {
-        replace(generator, place, place * 3 / holes == 1 ? size : size - size / 64);
-        composer_alloc(&generator->out, size);
+        replace(place, place * 3 / holes == 1 ? size : size - size / 64);
+        composer_alloc(&out, size);
     }
     for (uint64_t place = 0; place < holes; place++)
-        drop(generator, place);
+        drop(place);
     for (uint64_t place = 0; place < holes / 3; place++)
-        replace(generator, place, size);
+        replace(place, size);
 }
 
 /* Each round's large block needs the room that the last round's small ones have just left. */
-static void comb(struct generator *generator)
+static void comb(void)
 {
-    const uint64_t size = generator->recipe.size, blocks = generator->recipe.blocks;
-    while (wants_more(generator)) {
+    const uint64_t size = wanted.size, blocks = wanted.blocks;
+    while (wants_more()) {
         for (uint64_t place = 0; place < blocks; place++)
-            replace(generator, place, (between(generator, size / 2, size) + 7) / 8 * 8);
-        replace(generator, blocks, blocks * size / 3);
+            replace(place, (between(size / 2, size) + 7) / 8 * 8);
+        replace(blocks, blocks * size / 3);
         for (uint64_t place = 1; place < blocks; place += 2)
-            drop(generator, place);
-        replace(generator, blocks + 1, blocks * size / 3);
+            drop(place);
+        replace(blocks + 1, blocks * size / 3);
         for (uint64_t place = 0; place < blocks + 2; place++)
-            drop(generator, place);
+            drop(place);
     }
 }
 
-static void play(struct generator *generator, struct habit habit)
+static void play(struct habit habit)
 {
-    habit.blocks = generator->recipe.blocks;
-    habit.turns = generator->recipe.ops;
+    habit.blocks = wanted.blocks;
+    habit.turns = wanted.ops;
     habit.end = 100;
-    habits_play(&(struct habits){{habit}, 1}, generator->recipe.seed, &generator->out);
+    habits_play(&habit, 1, wanted.seed, &out);
 }
 
-static void shrink(struct generator *generator)
+static void shrink(void)
 {
-    const uint64_t size = generator->recipe.size, factor = spread_between(generator, 2, 64);
-    play(generator, (struct habit){KEEP_QUEUE, MAKE_SHRUNK, size, size, 50, .factor = factor});
+    const uint64_t size = wanted.size, factor = spread_between(2, 64);
+    play((struct habit){KEEP_QUEUE, MAKE_SHRUNK, size, size, 50, .factor = factor});
 }
 
-static void survivors(struct generator *generator)
+static void survivors(void)
 {
-    const uint64_t size = generator->recipe.size, clump = between(generator, 1, 3);
-    play(generator, (struct habit){KEEP_PHASES, MAKE_PLAIN, size, 5 * size, .survivor_odds = 40,
-                                   .clump = clump});
+    const uint64_t size = wanted.size, clump = between(1, 3);
+    play((struct habit){KEEP_PHASES, MAKE_PLAIN, size, 5 * size, .survivor_odds = 40,
+                        .clump = clump});
 }
 
 /* Its habits go to stderr, since a trace has no place for them. */
-static void mixed(struct generator *generator)
+static void mixed(void)
 {
-    const struct habits habits = habits_choose(&generator->recipe);
-    habits_describe(stderr, &habits);
-    habits_play(&habits, generator->recipe.seed, &generator->out);
+    struct habit habits[MOST_HABITS];
+    const size_t count = (size_t)between(1, MOST_HABITS);
+    for (size_t i = 0; i < count; i++) {
+        habits[i] = habit_choose(&wanted);
+        habit_describe(stderr, &habits[i]);
+    }
+    habits_play(habits, count, wanted.seed, &out);
 }
 
 static const struct pattern {
     const char *name;
-    void (*run)(struct generator *generator);
+    void (*run)(void);
     uint64_t least_size, most_size, blocks, ops;
     const char *help;
 } patterns[] = {
@@ -255,10 +250,10 @@ static const struct pattern {
      "up to four habits chosen by the seed, with sizes up to SIZE"},
 };
 
-void generate_list_patterns(FILE *out)
+void generate_list_patterns(FILE *stream)
 {
     for (size_t i = 0; i < KIT_COUNT(patterns); i++)
-        fprintf(out, "  %-13s %s\n", patterns[i].name, patterns[i].help);
+        fprintf(stream, "  %-13s %s\n", patterns[i].name, patterns[i].help);
 }
 
 static const struct pattern *find_pattern(const char *name)
@@ -271,19 +266,19 @@ static const struct pattern *find_pattern(const char *name)
     exit(STATUS_BAD_INPUT);
 }
 
-void generate_trace(const char *name, struct recipe recipe, const char *path)
+void generate_trace(const char *name, struct parameters parameters, const char *path)
 {
     const struct pattern *const pattern = find_pattern(name);
-    struct generator generator = {recipe, composer_begin(), NULL};
-    if (recipe.size == 0)
-        generator.recipe.size = spread_between(&generator, pattern->least_size, pattern->most_size);
-    if (recipe.blocks == 0)
-        generator.recipe.blocks = pattern->blocks;
-    if (recipe.ops == 0)
-        generator.recipe.ops = pattern->ops > 6 * recipe.blocks ? pattern->ops : 6 * recipe.blocks;
-    generator.pool = kit_alloc((size_t)generator.recipe.blocks + 4, sizeof *generator.pool);
-    pattern->run(&generator);
-    composer_free_all(&generator.out);
-    composer_save(&generator.out, path, &trace_generated);
-    free(generator.pool);
+    wanted = parameters;
+    if (wanted.size == 0)
+        wanted.size = spread_between(pattern->least_size, pattern->most_size);
+    if (wanted.blocks == 0)
+        wanted.blocks = pattern->blocks;
+    if (wanted.ops == 0)
+        wanted.ops = KIT_MAX(pattern->ops, 6 * parameters.blocks);
+    out = composer_begin();
+    pool = kit_alloc((size_t)wanted.blocks + 4, sizeof *pool);
+    pattern->run();
+    composer_free_all(&out);
+    trace_save(&out.trace, path, TRACE_GENERATED);
 }

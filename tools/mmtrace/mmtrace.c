@@ -1,17 +1,11 @@
-/* mmtrace: makes traces, from a seeded pattern or from a real program. */
-#include <getopt.h>
-#include <stdlib.h>
-#include <string.h>
+/* mmtrace's command line. */
+#include "mmtrace.h"
 
-#include "driver/support/kit.h"
-#include "driver/support/text.h"
-#include "driver/trace/trace.h"
-#include "generate.h"
-#include "record.h"
+#include <getopt.h>
 
 struct arguments {
     const char *output;
-    struct recipe recipe;
+    struct parameters parameters;
     size_t most_ops;
     char **words; /* what is left after the options */
 };
@@ -19,9 +13,11 @@ struct arguments {
 _Noreturn static void exit_with_usage(int status)
 {
     FILE *const out = status == 0 ? stdout : stderr;
-    fputs("Usage: mmtrace record -o FILE [--max-ops N] -- COMMAND...\n"
-          "       mmtrace generate PATTERN [-o FILE] [--seed N] [--size SIZE] [--blocks BLOCKS] "
-          "[--ops N]\n\n"
+    fputs("Usage: mmtrace record -o FILE [--force] [--max-ops N] -- COMMAND...\n"
+          "       mmtrace generate PATTERN [-o FILE] [--force] [--seed N] [--size SIZE] "
+          "[--blocks BLOCKS] [--ops N]\n"
+          "       mmtrace --version\n\n"
+          "--force lets -o replace a file that is not an untouched earlier output.\n"
           "record runs a command and writes its busiest process's calls to malloc as a trace.\n"
           "generate writes a synthetic trace. Without --size, the seed chooses one. Patterns:\n",
           out);
@@ -30,31 +26,37 @@ _Noreturn static void exit_with_usage(int status)
 }
 
 static const struct option record_options[] = {{"help", no_argument, NULL, 'h'},
+                                               {"force", no_argument, NULL, 'f'},
                                                {"max-ops", required_argument, NULL, 'm'},
                                                {NULL, 0, NULL, 0}};
 
-static const struct option generate_options[] = {
-    {"help", no_argument, NULL, 'h'},       {"seed", required_argument, NULL, 'e'},
-    {"size", required_argument, NULL, 's'}, {"blocks", required_argument, NULL, 'b'},
-    {"ops", required_argument, NULL, 'n'},  {NULL, 0, NULL, 0}};
+static const struct option generate_options[] = {{"help", no_argument, NULL, 'h'},
+                                                 {"force", no_argument, NULL, 'f'},
+                                                 {"seed", required_argument, NULL, 'e'},
+                                                 {"size", required_argument, NULL, 's'},
+                                                 {"blocks", required_argument, NULL, 'b'},
+                                                 {"ops", required_argument, NULL, 'n'},
+                                                 {NULL, 0, NULL, 0}};
 
 static struct arguments parse(int argc, char *argv[], const char *letters,
                               const struct option options[])
 {
-    struct arguments arguments = {.recipe.seed = 1, .most_ops = TRACE_MAX_OPS};
+    struct arguments arguments = {.parameters.seed = 1, .most_ops = TRACE_MAX_OPS};
     for (int option; (option = getopt_long(argc, argv, letters, options, NULL)) != -1;) {
         if (option == 'o')
             arguments.output = optarg;
+        else if (option == 'f')
+            output_force();
         else if (option == 'm')
             arguments.most_ops = (size_t)text_to_size("--max-ops", optarg, 1, TRACE_MAX_OPS);
         else if (option == 'e')
-            arguments.recipe.seed = text_to_size("--seed", optarg, 0, UINT32_MAX);
+            arguments.parameters.seed = text_to_size("--seed", optarg, 0, UINT32_MAX);
         else if (option == 's')
-            arguments.recipe.size = text_to_size("--size", optarg, 1, TRACE_MAX_PEAK / 16);
+            arguments.parameters.size = text_to_size("--size", optarg, 1, TRACE_MAX_PEAK / 16);
         else if (option == 'b')
-            arguments.recipe.blocks = text_to_size("--blocks", optarg, 2, TRACE_MAX_OPS / 10);
+            arguments.parameters.blocks = text_to_size("--blocks", optarg, 2, TRACE_MAX_OPS / 10);
         else if (option == 'n')
-            arguments.recipe.ops = text_to_size("--ops", optarg, 1, TRACE_MAX_OPS / 2);
+            arguments.parameters.ops = text_to_size("--ops", optarg, 1, TRACE_MAX_OPS / 2);
         else
             exit_with_usage(option == 'h' ? 0 : STATUS_BAD_INPUT);
     }
@@ -65,6 +67,11 @@ static struct arguments parse(int argc, char *argv[], const char *letters,
 int main(int argc, char *argv[])
 {
     const char *const verb = argc > 1 ? argv[1] : "";
+    if (strcmp(verb, "--version") == 0) {
+        puts("mmtrace " KIT_VERSION);
+        kit_flush_stdout();
+        return 0;
+    }
     if (strcmp(verb, "record") == 0) {
         const struct arguments arguments = parse(argc - 1, argv + 1, "+ho:", record_options);
         if (!arguments.output || !arguments.words[0])
@@ -82,7 +89,7 @@ int main(int argc, char *argv[])
     if (!arguments.words[0] || arguments.words[1])
         exit_with_usage(STATUS_BAD_INPUT);
     if (arguments.output)
-        output_claim(arguments.output, &trace_generated);
-    generate_trace(arguments.words[0], arguments.recipe, arguments.output);
+        output_claim(arguments.output, TRACE_GENERATED);
+    generate_trace(arguments.words[0], arguments.parameters, arguments.output);
     return 0;
 }
