@@ -6,6 +6,7 @@ cp traces/tiny.rep traces/tiny-realloc.rep "$T/few"
 make -s mmgrade
 kit=$PWD
 mmgrade=$kit/mmgrade
+released=$kit/tests/fixtures/released
 
 # allocator [STATEMENT] [MORE CODE]: a correct one, which runs the statement in mm_init.
 allocator() {
@@ -41,14 +42,26 @@ grade() {
     run "$grade_status" "$mmgrade" TRACES="$T/few" OUT=o --no-timing BITS=64 "$@"
 }
 
-# For tests of which file is chosen: a make that builds nothing, and quotes its first line.
-cat >"$T/echo-make" <<'END'
+# For tests that need no compiler: a kit whose driver takes a file's first line for its error. A file
+# whose first line is "narrow" passes at 32 bits only, and one that says "slow" waits for a file.
+mkdir -p "$T/mock/driver/allocator"
+cp mmgrade "$T/mock"
+: >"$T/mock/driver/allocator/build.sh"
+echo 'printf %s "${0%/allocator/*}/mdriver"' >"$T/mock/driver/allocator/make.sh"
+cat >"$T/mock/driver/mdriver" <<'END'
 #!/bin/sh
-for word; do case $word in MM=*/mm.c) echo "mm.c:1:1: error: $(head -n 1 "${word#MM=}")" && exit 1 ;; esac; done
+for word; do json=${word#--json=}; done
+read -r line <mm.c
+case "$line $*" in
+narrow*BITS=32*) echo '{"errors": 0, "bits": 32, "traces": [{}]}' ;;
+narrow*) echo '{"errors": 1, "bits": 64, "traces": [{"error": {}}], "at_32_bits": "further"}' ;;
+slow*) : >"$T/started"; until [ -f "$T/go" ]; do sleep 0.1 2>/dev/null || sleep 1; done; echo '{}' ;;
+*) printf '{"build_error": "mm.c: In function f:\\nmm.c:1:1: error: %s"}' "$line" ;;
+esac >"$json"
 END
-chmod +x "$T/echo-make"
-with_make() { (export KIT_MAKE="$1" && shift && "$@"); }
-sort_out() { with_make "$T/echo-make" grade "$@"; }
+chmod +x "$T/mock/driver/mdriver"
+sort_out() { (mmgrade=$T/mock/mmgrade && grade "$@"); }
+wait_until() { until eval "$1"; do sleep 0.1 2>/dev/null || sleep 1; done; }
 marked() { printf '%s\nmm_init\n' "$1" | put "dl/$2"; }
 chose() { has o/grades.csv "^\"$1\",\"build-failed\",.*error: $2\","; }
 rows() { [ "$(grep -c '"name":' o/grades.json)" = "$1" ] || fail "there are not $1 rows"; }
@@ -57,6 +70,7 @@ grades_a_class() {
     class main
     allocator 'helper()' '#include "../lib/own.h"' | put "dl/Ann O'Neil \"A\" <b>/src/mm.c"
     echo 'void helper(void);' | put "dl/Ann O'Neil \"A\" <b>/lib/own.h"
+    echo '/* not the course' | put "dl/Ann O'Neil \"A\" <b>/src/traces/own.h"
     echo 'void helper(void) {}' | put "dl/Ann O'Neil \"A\" <b>/src/own.c"
     cp "$kit/tests/fixtures/edition2016.c" 'dl/=1+1 $(touch pwned).c'
     allocator 'helper()' 'void helper(void);' >dl/borrower.c
@@ -67,6 +81,7 @@ grades_a_class() {
     run 0 make -s grade DIR="$T/main/dl" TRACES="$T/few" OUT="$T/main/o" BITS=64 \
         FLAGS='--util-weight 0 --kops-cap 0.001'
     [ ! -e pwned ]
+    [ ! -e "$T/few/own.h" ]
     cd "$T/main"
     says '^\[6/6\]' '^3 of 6 submissions pass'
     has o/grades.csv '^name,verdict,perfidx,util,kops,correct,traces,edition,bits,first_error,trace_checksum,file,' \
@@ -78,9 +93,9 @@ grades_a_class() {
         'href="grades-feedback/Ann%20O%27Neil'
     lacks o/grades.html '&#34; <b>'
     has o/grades-feedback/crash.txt '^Verdict: fail' ' mdriver mm\.c .*-f traces/tiny-realloc\.rep' \
-        ' mdriver mm\.c .*-t traces --util-weight 0 --kops-cap 0.001'
+        ' mdriver mm\.c .*-t traces --util-weight 0 --kops-cap 0.001' '^Results for mm malloc'
     lacks o/grades-feedback/crash.txt "$T|mdriver\.[A-Za-z0-9]{6}|borrower"
-    has o/grades-feedback/lax.txt '^Warning' '^Rule broken: .*table' '^Perf index: 100/100'
+    has o/grades-feedback/lax.txt '^WARNING' '^RULE BROKEN: .*table' '^Perf index = .* 100/100'
 }
 check "make grade: verdicts, the page and the feedback" grades_a_class
 
@@ -94,6 +109,14 @@ chooses_the_word_size() {
     has o/grades-feedback/both.txt 'mdriver mm.c BITS=32'
 }
 check "a file that fails at 64 bits is tried at 32, and shows its real bug" chooses_the_word_size
+
+retries_everyone() {
+    class many
+    for number in $(awk 'BEGIN { while (n++ < 40) print n }'); do echo narrow >"dl/s$number.c"; done
+    run 0 "$T/mock/mmgrade" dl TRACES="$T/few" OUT=o
+    says '^40 of 40 submissions pass'
+}
+check "the last student of a large class is tried at 32 bits too" retries_everyone
 
 follows_the_handout() {
     class course
@@ -114,6 +137,8 @@ follows_the_handout() {
         '^"bob","build-failed",0,,,0,1,.*OWN'
     [ "$(getconf LONG_BIT)" = 32 ] || has o/grades.csv '^"short","fail",.*,64,'
     has o/grades-files.txt "ann/config.h.ignored: only the course's"
+    has o/grades-feedback/ann.txt 'mdriver mm.c --handout handout -v'
+    lacks o/grades-feedback/ann.txt "$T"
     cp o/grades.json before
     rm dl/short.c
     run 2 "$mmgrade" dl OUT=o -f traces/huge.rep ONLY=ann
@@ -126,6 +151,10 @@ reads_every_shape() {
     class shapes
     marked old lee_4021_88123_mm.c
     marked new lee_4021_88120_mm-1.c
+    marked ninth roe_5_88130_mm-9.c
+    marked tenth roe_5_88129_mm-10.c
+    marked earlier poe_6_999_mm.c
+    marked later poe_6_1000_mm.c
     marked other lee_4022_88124_mm.c.txt
     marked late van_dyk_LATE_77_88125_mm.C
     echo notes >dl/van_dyk_LATE_77_88126_notes.pdf
@@ -154,6 +183,8 @@ reads_every_shape() {
     echo stray >dl/grades.xlsx
     sort_out 0 dl
     chose lee_4021 new
+    chose roe_5 tenth
+    chose poe_6 later
     chose lee_4022 other
     chose van_dyk_77 late
     chose 'Jo Ng_513' moodle
@@ -168,7 +199,7 @@ reads_every_shape() {
     chose text text
     has o/grades.csv '^"twice","ambiguous",.*twice/a/mm.c, twice/b/mm.c' '^"max@example.edu","missing"' \
         '"Pat Roe",' '^"van_dyk_77".*"late"' '^"repo".*not repo/a/b/old/mm.c'
-    rows 15
+    rows 17
     says 'grades.xlsx: ignored'
     find dl -name .git -prune -print -o -type f -print | sort >wanted
     sed 1d o/grades-files.txt | cut -f 2 | sort | diff wanted -
@@ -202,6 +233,33 @@ reads_archives() {
 }
 check "archives, nested, damaged, and with entries or links that lead out" reads_archives
 
+blames_the_right_party() {
+    needs zip unzip tar gzip
+    class blame
+    marked fine good.c
+    echo xxxx | put 'memory quota/No space.c'
+    zip -q0 whole.zip 'memory quota/No space.c'
+    LC_ALL=C sed s/xxxx/yyyy/ whole.zip >dl/damaged.zip
+    sort_out 0 dl
+    has o/grades.csv '^"damaged","missing",.*cannot be unpacked'
+    chose good fine
+    cp o/grades.json before
+    # A sound archive, on a machine whose tool fails and says nothing.
+    rm dl/damaged.zip
+    tar czf whole.tgz 'memory quota'
+    for pair in unzip:zip tar:tgz; do
+        printf '#!/bin/sh\nexit 3\n' | put "bin/${pair%:*}"
+        chmod +x bin/*
+        cp "whole.${pair#*:}" dl
+        (PATH=$PWD/bin:$PATH && sort_out 2 dl)
+        complains 'This machine cannot unpack'
+        rm bin/* dl/whole.*
+    done
+    cmp o/grades.json before
+}
+check "a damaged archive is its student's fault whatever it is called, and a broken tool is not" \
+    blames_the_right_party
+
 refuses_a_bomb() {
     needs tar
     class bomb
@@ -222,17 +280,19 @@ check "an archive past the limit is refused, and costs nobody else" refuses_a_bo
 regrades_one() {
     class only
     mkdir o
-    cp "$kit"/tests/fixtures/released/grades.* o
+    cp "$released"/1.0/* o
     marked again lee_4021_88123_mm.c
     marked new zed.c
     marked untouched ann/mm.c
-    sort_out 0 dl ONLY=lee_4021_88123_mm
+    sort_out 2 dl ONLY=lee_4021_88123_mm
+    complains 'FORCE=1'
+    sort_out 0 dl ONLY=lee_4021_88123_mm FORCE=1
     never_says Warning
     chose lee_4021 again
     rows 5
     [ "$(sed -n 's/.*class="who"><a[^>]*>\([a-z]*\).*/\1/p' o/grades.html | xargs)" = 'bob ann broken empty lee' ]
     has o/grades.html 'best index is 82 and the median 74.5'
-    sed -n 2,5p "$kit/tests/fixtures/released/grades.csv" >wanted
+    sed -n 2,5p "$released/1.0/grades.csv" >wanted
     sed -n '2,5s/,"","","","",,"","","","","",""$//p' o/grades.csv | diff wanted -
     sed -n 2,6p o/grades.csv >wanted
     sort_out 0 dl ONLY=zed -f tiny.rep
@@ -246,26 +306,86 @@ regrades_one() {
     sort_out 2 dl ONLY=zed
     complains 'cannot read it'
 }
-check "ONLY= keeps the other rows, also those of the released gradebook" regrades_one
+check "ONLY= keeps the other rows, also those of release 1.0" regrades_one
+
+opens_release_1_1() {
+    class upgrade
+    cp -R "$released/1.1" o
+    marked new zed.c
+    sort_out 2 dl ONLY=zed
+    sort_out 0 dl ONLY=zed --force
+    sed '$d' o/grades.csv | diff "$released/1.1/grades.csv" -
+    sort_out 0 dl ONLY=zed
+    for edit in 's/"name": "ann",/& "bonus": 5,/' 's/"perfidx": 0,/"perfidx": "excused",/'; do
+        sed "$edit" "$released/1.1/grades.json" | tee before >o/grades.json
+        sort_out 2 dl ONLY=zed FORCE=1
+        complains 'would lose its "(bonus|perfidx)"'
+        cmp o/grades.json before
+    done
+}
+check "ONLY= opens the gradebook of release 1.1 whole, and drops nothing of a person's" opens_release_1_1
+
+keeps_edits() {
+    class edits
+    marked first ann.c
+    sort_out 0 dl
+    for file in grades.csv grades.json grades.html grades-files.txt grades-feedback/ann.txt; do
+        sed 's/ann/Ann/' "o/$file" >edited
+        cp edited "o/$file"
+        sort_out 2 dl
+        complains "$file: refusing to overwrite"
+        never_says Grading
+        cmp edited "o/$file"
+        sort_out 0 dl FORCE=1
+    done
+    sort_out 0 dl
+}
+check "an edited result is refused before any work, unless it is forced" keeps_edits
+
+takes_turns() {
+    class turns
+    marked slow ann.c
+    marked quick bob.c
+    "$T/mock/mmgrade" dl TRACES="$T/few" OUT=o ONLY=ann &
+    first=$!
+    wait_until '[ -f "$T/started" ] || ! kill -0 $first'
+    { "$T/mock/mmgrade" dl TRACES="$T/few" OUT=o ONLY=bob || :; } >second 2>&1 &
+    wait_until '[ -s second ]'
+    : >"$T/go"
+    wait
+    has second '^Waiting for another run'
+    rows 2
+}
+check "two runs on one gradebook take turns, so that neither row is lost" takes_turns
+
+refuses_options_for_one() {
+    class options
+    marked any ann.c
+    for option in --steps --shrink=x --debug=run1,op1 --space --profile --html=x -g -A --gradescope=x; do
+        run 2 "$mmgrade" dl OUT=o "$option"
+        complains "^${option%=*} is about one allocator, so it cannot go with a class"
+    done
+    run 0 "$mmgrade" --version
+    says '^mmgrade [0-9]+\.[0-9]+$'
+}
+check "each option that is for one allocator is refused by name" refuses_options_for_one
 
 keeps_the_old_grades() {
     class machine
     allocator >dl/ann.c
-    cp -R "$kit/tests/fixtures/released" o
-    for mistake in TRACES=nowhere --nonsense -g FIT=best HANDOUT=dl BITS=48 OUT=dl/ann.c/o CC=no-such-cc; do
-        grade 2 dl "$mistake"
+    cp -R "$released/1.1" o
+    for mistake in TRACES=nowhere --nonsense FIT=best HANDOUT=dl BITS=48 OUT=dl/ann.c/o CC=no-such-cc; do
+        grade 2 dl FORCE=1 "$mistake"
     done
     grade 2 nowhere
-    # The driver's objects are built, and then the machine fails at every allocator.
-    printf '#!/bin/sh\ncase "$*" in *MM=*) echo "mm.c:1:1: error: disk"; exit 1 ;; esac\n' >full-make
-    chmod +x full-make
-    with_make "$PWD/full-make" grade 2 dl
-    complains 'cannot build even a harmless allocator'
-    (ulimit -v 2000000 2>/dev/null || exit 0; grade 2 dl --heap 100G; complains 'cannot run even a harmless')
-    diff -r o "$kit/tests/fixtures/released"
-    echo 'my own notes' >o/grades.html
-    grade 2 dl
-    never_says Grading
+    # The driver is there, and then the machine fails at every allocator.
+    grade 2 dl FORCE=1 LDFLAGS=-lno-such-library
+    complains 'cannot run even a bump allocator'
+    printf '#include <signal.h>\n__attribute__((constructor)) static void end(void) { raise(SIGKILL); }\n' >killer.c
+    grade 2 dl FORCE=1 LDFLAGS="$PWD/killer.c"
+    complains 'cannot run even a bump allocator'
+    (ulimit -v 2000000 2>/dev/null || exit 0; grade 2 dl FORCE=1 --heap 100G; complains 'even a bump')
+    diff -r o "$released/1.1"
 }
 check "a mistake or a broken machine changes no grade" keeps_the_old_grades
 
@@ -283,14 +403,14 @@ stops_cleanly() {
     class stop
     mkdir tmp
     allocator "FILE *f = fopen(\"$PWD/pid\", \"w\"); fprintf(f, \"%d\", (int)getpid()); fclose(f); pause()" >dl/ann.c
-    cp -R "$kit/tests/fixtures/released" o
-    TMPDIR=$PWD/tmp "$mmgrade" dl TRACES="$T/few" OUT=o -s 600 &
-    while [ ! -s pid ] && kill -0 $!; do sleep 0.1 2>/dev/null || sleep 1; done
+    cp -R "$released/1.1" o
+    TMPDIR=$PWD/tmp "$mmgrade" dl TRACES="$T/few" OUT=o FORCE=1 -s 600 &
+    wait_until '[ -s pid ] || ! kill -0 $!'
     kill $!
     run 143 wait $!
     run 1 kill -0 "$(cat pid)"
     rmdir tmp
-    diff -r o "$kit/tests/fixtures/released"
+    diff -r o "$released/1.1"
 }
 check "SIGTERM leaves nothing behind, and keeps the old grades" stops_cleanly
 

@@ -1,109 +1,99 @@
 /* unzip and tar themselves keep entries with .. or a full path, or behind a link, from escaping. */
-#include "archive.h"
+#include "grade.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "driver/support/batch.h"
-#include "driver/support/cleanup.h"
-#include "driver/support/files.h"
-#include "driver/support/kit.h"
-#include "driver/support/text.h"
-#include "folders.h"
+#include <sys/statvfs.h>
 
 /* Entries and archives are charged for too, so that one limit also bounds their number. */
-enum { ENTRY_COST = 4096, ARCHIVE_COST = 1 << 20, MOST_SECONDS = 600, STATUS_NOT_FOUND = 127 };
+enum { ENTRY_COST = 4096, ARCHIVE_COST = 1 << 20, MOST_SECONDS = 600 };
 
-/* Shell commands, run beside a link called "packed", since unzip takes a name for a pattern. */
-struct tool {
-    const char *name, *list, *print, *unpack;
-};
+#define TAR(compression)                                                                           \
+    "tar tf packed", "tar xOf packed", "tar xof packed -C files",                                  \
+        "tar -c " compression " -f sample packed && tar tf sample"
 
-/* With a password unzip asks for none, and its status 1 is only a warning. */
-static const struct tool unzip = {"unzip", "unzip -Z1 packed", "unzip -p -P none packed",
-                                  "unzip -qo -P none packed -d files || [ $? = 1 ]"};
-static const struct tool tar = {"tar", "tar tf packed", "tar xOf packed",
-                                "tar xof packed -C files"};
+/*
+ * Shell commands, run beside a link called "packed", since unzip takes a name for a pattern. With a
+ * password unzip asks for none, and its status 1 is only a warning.
+ */
+static const struct format {
+    const char *first_bytes, *list, *print, *unpack, *self_test;
+} formats[] = {{"PK\3", "unzip -Z1 packed", "unzip -p -P none packed",
+                "unzip -qo -P none packed -d files || [ $? = 1 ]", "unzip -v"},
+               {"\x1f\x8b", TAR("--gzip")},
+               {"BZh", TAR("--bzip2")},
+               {"\3757zXZ", TAR("--xz")},
+               {"\x28\xb5\x2f\xfd", TAR("--zstd")},
+               {"", TAR("")}};
 
 /* Students give archives the wrong ending, so the first bytes decide. */
-static const struct tool *tool_for(const char *path)
+static const struct format *format_of(const struct item *archive)
 {
-    char opening[4] = "";
-    FILE *const file = fopen(path, "r");
-    if (!file)
-        kit_fatal("%s: cannot read it: %s", path, strerror(errno));
-    const bool is_zip = fread(opening, 1, 3, file) == 3 && strcmp(opening, "PK\3") == 0;
-    fclose(file);
-    return is_zip ? &unzip : &tar;
+    const char *const bytes = download_read(archive);
+    const struct format *format = formats;
+    while (strncmp(bytes, format->first_bytes, strlen(format->first_bytes)) != 0)
+        format++;
+    return format;
 }
 
-static struct batch_job run_in(const char *folder, const char *script)
+static struct child run_in(const char *folder, const char *script)
 {
-    struct batch_job job = {.most_seconds = MOST_SECONDS};
-    char *const whole = kit_format("cd \"$0\" || exit; export LC_ALL=C; %s", script);
-    process_add_words(&job.command, (char *[]){"sh", "-c", whole, NULL});
-    process_add_word(&job.command, folder);
-    batch_run(&job, 1, NULL);
-    free(job.command.words);
-    free(whole);
-    return job;
+    return child_run((struct child){WORDS("env", "LC_ALL=C", "sh", "-c", script), .folder = folder,
+                                    .most_seconds = MOST_SECONDS});
 }
 
 /* An archive's own word for its size may be false, so this counts, but never far past `most`. */
-static uint64_t measure(const char *folder, const struct tool *tool, uint64_t most)
+static uint64_t measure(const char *folder, const struct format *format, unsigned long long most)
 {
-    const unsigned long long enough = most + 1;
-    const struct batch_job job =
-        run_in(folder, kit_format("command -v %s >/dev/null || exit %d; exec 2>/dev/null\n"
-                                  "%s | head -n %llu | wc -l; %s | head -c %llu | wc -c",
-                                  tool->name, STATUS_NOT_FOUND, tool->list, enough / ENTRY_COST + 1,
-                                  tool->print, enough));
-    if (job.status == STATUS_NOT_FOUND)
-        kit_fatal("The download needs %s, which is not installed. No grade was changed.",
-                  tool->name);
+    const char *const script =
+        kit_format("exec 2>/dev/null; %s | head -n %llu | wc -l; %s | head -c %llu | wc -c",
+                   format->list, most / ENTRY_COST + 1, format->print, most + 1);
     char *bytes;
-    const uint64_t entries = strtoull(job.output, &bytes, 10);
+    const uint64_t entries = strtoull(run_in(folder, script).output, &bytes, 10);
     return ARCHIVE_COST + entries * ENTRY_COST + strtoull(bytes, NULL, 10);
 }
 
-static const char *complaint_in(const char *log)
+void archive_require_room(const char *folder, uint64_t bytes)
 {
-    static const char *const machines[] = {"Cannot exec", "No space",  "quota",     "disk full",
-                                           "memory",      "too large", "size limit"};
-    for (size_t i = 0; i < KIT_COUNT(machines); i++)
-        if (strstr(log, machines[i]))
-            kit_fatal("This machine cannot unpack an archive. No grade was changed.\n%s", log);
-    log += strspn(log, " \n");
-    log += strncmp(log, "[packed]", 8) == 0 ? 8 + strspn(log + 8, " \n") : 0;
-    return kit_format("it cannot be unpacked as a zip or tar archive (%.*s)",
-                      (int)strcspn(log, "\n"), log);
+    struct statvfs disk;
+    if (statvfs(folder, &disk) == 0 && (uint64_t)disk.f_bavail * disk.f_frsize < bytes)
+        kit_fatal("%s: the disk has under %s free, so no grade was changed. TMPDIR names another.",
+                  folder, text_bytes((double)bytes).text);
 }
 
-char *archive_unpack(const char *path, uint64_t *allowance, const char **problem)
+/* An archive is blamed only if the tool works, and a file of that size can be written. */
+static void require_sound_machine(const char *folder, const struct format *format, uint64_t size)
 {
-    static unsigned count;
-    const struct tool *const tool = tool_for(path);
-    const char *const folder = kit_format("%s/archive-%u", cleanup_scratch_folder(), ++count);
-    char *const files = files_join(folder, "files");
-    if (mkdir(folder, 0700) != 0 || mkdir(files, 0700) != 0 ||
-        symlink(realpath(path, NULL), files_join(folder, "packed")) != 0)
-        kit_fatal("%s: cannot write: %s", folder, strerror(errno));
+    const struct child test =
+        run_in(folder, kit_format("rm -rf files; head -c %" PRIu64 " /dev/zero >room && rm room && "
+                                  "{ %s; } >/dev/null",
+                                  size, format->self_test));
+    if (test.status != 0)
+        kit_fatal("%sThis machine cannot unpack such an archive. No grade was changed.",
+                  test.output);
+}
 
+char *archive_unpack(struct item *archive)
+{
+    const struct format *const format = format_of(archive);
+    const char *const folder = cleanup_scratch_path("archive");
+    uint64_t *const allowance = archive->allowance;
+    files_make_folder(files_join(folder, "files"));
+    submission_link(archive->path, files_join(folder, "packed"));
     const uint64_t size =
-        *allowance < ARCHIVE_COST ? UINT64_MAX : measure(folder, tool, *allowance);
+        *allowance < ARCHIVE_COST ? UINT64_MAX : measure(folder, format, *allowance);
     if (size > *allowance) {
-        *problem = kit_format("it unpacks to more than the %s that is allowed",
-                              text_bytes((double)*allowance).text);
+        archive->ignored = kit_format("it unpacks to more than the %s that is allowed",
+                                      text_bytes((double)*allowance).text);
         *allowance = 0;
         return NULL;
     }
     *allowance -= size;
-    folders_require_scratch_room(size);
-    const struct batch_job job = run_in(
-        folder, kit_format("%s; status=$?; chmod -R u+rwX files; exit $status", tool->unpack));
-    if (job.status != 0)
-        *problem = complaint_in(job.output);
-    return job.status == 0 ? realpath(files, NULL) : NULL;
+    archive_require_room(folder, size);
+    const struct child tool = run_in(
+        folder, kit_format("%s; status=$?; chmod -R u+rwX files; exit $status", format->unpack));
+    if (tool.status == 0)
+        return realpath(files_join(folder, "files"), NULL);
+    require_sound_machine(folder, format, size);
+    archive->ignored = kit_format("it cannot be unpacked as a zip or tar archive (%.120s)",
+                                  words_join(words_split(tool.output, " \n"), " "));
+    return NULL;
 }

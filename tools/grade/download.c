@@ -1,16 +1,5 @@
-#include "download.h"
-
-#include <dirent.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "archive.h"
-#include "driver/support/files.h"
-#include "driver/support/kit.h"
-#include "driver/support/text.h"
+/* A class's download as a tree, in which an archive opens like a folder. */
+#include "grade.h"
 
 enum { MOST_DEPTH = 32 };
 
@@ -52,100 +41,67 @@ bool download_is_container(const struct item *item)
     return item->kind == ITEM_FOLDER || item->kind == ITEM_ARCHIVE;
 }
 
-void download_allow(struct item *item, uint64_t bytes)
-{
-    item->allowance = kit_alloc(1, sizeof *item->allowance);
-    *item->allowance = bytes;
-}
-
 static bool leaves_its_archive(const struct item *item)
 {
-    char *const target = realpath(item->path, NULL);
-    const size_t length = strlen(item->unpacked_in);
-    const bool leaves =
-        !target || strncmp(target, item->unpacked_in, length) != 0 || target[length] != '/';
-    free(target);
-    return leaves;
+    const char *const target = realpath(item->path, NULL);
+    const char *const inside = kit_format("%s/", item->unpacked_in);
+    return !target || strncmp(target, inside, strlen(inside)) != 0;
 }
 
 /* An instructor may link to each student's folder. Any other link to a folder could be a loop. */
-static const char *reason_to_ignore(const struct item *item, struct stat *info)
-{
-    const bool is_link = lstat(item->path, info) == 0 && S_ISLNK(info->st_mode);
-    if (item->depth > 0 && (item->name[0] == '.' || strcmp(item->name, "__MACOSX") == 0))
-        return "it is hidden";
-    if (item->depth > MOST_DEPTH)
-        return "it is nested too deeply";
-    if (is_link && item->unpacked_in && leaves_its_archive(item))
-        return "it is a link out of its archive";
-    if (stat(item->path, info) != 0 || !(S_ISREG(info->st_mode) || S_ISDIR(info->st_mode)))
-        return "it is not a file or a folder";
-    return is_link && S_ISDIR(info->st_mode) && (item->unpacked_in || item->depth > 1)
-               ? "it is a link to a folder"
-               : NULL;
-}
-
-static void classify(struct item *item)
+static struct item classify(struct item item)
 {
     struct stat info;
-    item->ignored = reason_to_ignore(item, &info);
-    if (item->ignored)
-        return;
-    item->kind = S_ISDIR(info.st_mode) ? ITEM_FOLDER : ending_of(item->name).kind;
+    const bool is_link = lstat(item.path, &info) == 0 && S_ISLNK(info.st_mode);
+    if (item.depth > 0 && (item.name[0] == '.' || strcmp(item.name, "__MACOSX") == 0))
+        item.ignored = "it is hidden";
+    else if (item.depth > MOST_DEPTH)
+        item.ignored = "it is nested too deeply";
+    else if (is_link && item.unpacked_in && leaves_its_archive(&item))
+        item.ignored = "it is a link out of its archive";
+    else if (stat(item.path, &info) != 0 || !(S_ISREG(info.st_mode) || S_ISDIR(info.st_mode)))
+        item.ignored = "it is not a file or a folder";
+    else if (is_link && S_ISDIR(info.st_mode) && (item.unpacked_in || item.depth > 1))
+        item.ignored = "it is a link to a folder";
+    else
+        item.kind = S_ISDIR(info.st_mode) ? ITEM_FOLDER : ending_of(item.name).kind;
     /* Every student may have handed in the traces too, and the disk need not hold them all. */
-    if (item->unpacked_in && item->kind == ITEM_OTHER && text_ends_with(item->name, ".rep"))
-        unlink(item->path);
+    if (item.unpacked_in && item.kind == ITEM_OTHER && text_ends_with(item.name, ".rep"))
+        unlink(item.path);
+    return item;
 }
 
 struct item download_at(const char *path)
 {
-    struct item item = {path, path, files_name(path), .kind = ITEM_OTHER};
-    classify(&item);
-    return item;
-}
-
-static void read_folder(struct item *item, const char *folder, const char *unpacked_in)
-{
-    struct dirent **entries;
-    const int count = scandir(folder, &entries, NULL, alphasort);
-    if (count < 0)
-        kit_fatal("%s: cannot read it: %s", item->shown, strerror(errno));
-    item->contents = kit_alloc((size_t)count, sizeof *item->contents);
-    for (int i = 0; i < count; i++) {
-        const char *const name = entries[i]->d_name;
-        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0) {
-            const char *const shown = files_join(item->shown, name);
-            item->contents[item->count] = (struct item){files_join(folder, name),
-                                                        shown,
-                                                        files_name(shown),
-                                                        .unpacked_in = unpacked_in,
-                                                        .allowance = item->allowance,
-                                                        .depth = item->depth + 1};
-            classify(&item->contents[item->count++]);
-        }
-        free(entries[i]);
-    }
-    free(entries);
+    return classify((struct item){path, path, files_name(path), .kind = ITEM_OTHER});
 }
 
 void download_open(struct item *item)
 {
-    if (item->is_open || item->ignored)
+    if (item->is_open || item->ignored || !download_is_container(item))
         return;
     item->is_open = true;
-    if (item->kind == ITEM_FOLDER)
-        read_folder(item, item->path, item->unpacked_in);
-    const char *const folder = item->kind == ITEM_ARCHIVE
-                                   ? archive_unpack(item->path, item->allowance, &item->ignored)
-                                   : NULL;
-    if (folder)
-        read_folder(item, folder, folder);
+    const char *const folder = item->kind == ITEM_ARCHIVE ? archive_unpack(item) : item->path;
+    struct words names = {0};
+    if (folder && !files_list(folder, &names))
+        kit_fatal("%s: cannot read it: %s", item->shown, strerror(errno));
+    for (size_t i = 0; i < names.count; i++) {
+        const char *const name = names.list[i];
+        const struct item inside = {files_join(folder, name),
+                                    files_join(item->shown, name),
+                                    name,
+                                    .unpacked_in =
+                                        item->kind == ITEM_ARCHIVE ? folder : item->unpacked_in,
+                                    .allowance = item->allowance,
+                                    .depth = item->depth + 1};
+        KIT_PUSH(item->contents, item->count, classify(inside));
+    }
 }
 
+/* A file that cannot be read is no fault of the student's. */
 char *download_read(const struct item *item)
 {
-    FILE *const file = fopen(item->path, "r");
-    if (!file)
+    if (access(item->path, R_OK) != 0)
         kit_fatal("%s: cannot read it: %s", item->shown, strerror(errno));
-    return files_read_all(file);
+    return files_read(item->path);
 }

@@ -1,132 +1,86 @@
-#include "gradebook.h"
+/* A class's grades, as grades.json and grades.csv hold them. */
+#include "grade.h"
 
-#include <math.h>
-#include <stdlib.h>
-
-#include "driver/support/files.h"
-#include "driver/support/json.h"
-#include "driver/support/json_read.h"
-#include "driver/support/kit.h"
-#include "driver/support/text.h"
-
-/* Every gradebook has these columns. */
-#define FIRST_COLUMNS                                                                              \
-    "name,verdict,perfidx,util,kops,correct,traces,edition,bits,first_error,trace_checksum,file"
-
-static const struct {
-    const char *key;
-    bool is_number;
-} columns[COLUMN_COUNT] = {
-    {"name", false},    {"verdict", false},     {"perfidx", true},         {"util", true},
-    {"kops", true},     {"correct", true},      {"traces", true},          {"edition", false},
-    {"bits", true},     {"first_error", false}, {"trace_checksum", false}, {"file", false},
-    {"failure", false}, {"hint", false},        {"warnings", false},       {"rules", false},
-    {"penalty", true},  {"skipped", false},     {"attempt", false},        {"submitters", false},
-    {"remark", false},  {"formula", false},     {"notes", false},
-};
-
-struct row gradebook_blank_row(void)
-{
-    struct row row;
-    for (enum column column = 0; column < COLUMN_COUNT; column++) {
-        row.text[column] = "";
-        row.number[column] = NAN;
+#define TEXT(field)                                                                                \
+    {                                                                                              \
+#field, offsetof(struct row, field), JSON_STRING                                           \
     }
-    return row;
-}
+#define NUMBER(field)                                                                              \
+    {                                                                                              \
+#field, offsetof(struct row, field), JSON_NUMBER                                           \
+    }
+#define CELL(type, row, column) (*(type *)((uintptr_t)(row) + (column)->offset))
 
-bool gradebook_passes(const struct row *row)
-{
-    return strcmp(row->text[COLUMN_VERDICT], "pass") == 0;
-}
+/* Scripts rely on this order, so a new column goes at the end. */
+static const struct field {
+    const char *key;
+    size_t offset;
+    unsigned type;
+} columns[] = {TEXT(name),      TEXT(verdict),     NUMBER(perfidx),      NUMBER(util),
+               NUMBER(kops),    NUMBER(correct),   NUMBER(traces),       TEXT(edition),
+               NUMBER(bits),    TEXT(first_error), TEXT(trace_checksum), TEXT(file),
+               TEXT(failure),   TEXT(hint),        TEXT(warnings),       TEXT(rules),
+               NUMBER(penalty), TEXT(skipped),     TEXT(attempt),        TEXT(submitters),
+               TEXT(remark),    TEXT(formula),     TEXT(notes)},
+  *const columns_end = columns + KIT_COUNT(columns);
 
 size_t gradebook_count_passes(const struct gradebook *book)
 {
     size_t passes = 0;
     for (size_t i = 0; i < book->count; i++)
-        passes += gradebook_passes(&book->rows[i]);
+        passes += row_passes(&book->rows[i]);
     return passes;
 }
 
-void gradebook_add(struct gradebook *book, const struct row *row)
+struct row gradebook_read_row(const struct json_value *object)
 {
-    book->rows = kit_append(book->rows, book->count, sizeof *book->rows);
-    book->rows[book->count++] = *row;
+    struct row row = {0};
+    for (const struct field *column = columns; column < columns_end; column++)
+        if (column->type == JSON_NUMBER)
+            CELL(double, &row, column) = json_number_in(object, column->key);
+        else
+            CELL(const char *, &row, column) = json_string_in(object, column->key);
+    return row;
 }
 
-/* ---- Reading ---- */
-
-static bool is_column(const char *key)
+static bool fits_a_column(const struct json_value *member)
 {
-    for (enum column column = 0; column < COLUMN_COUNT; column++)
-        if (strcmp(key, columns[column].key) == 0)
-            return true;
+    for (const struct field *column = columns; column < columns_end; column++)
+        if (strcmp(member->key, column->key) == 0)
+            return member->type == column->type || member->type == JSON_NULL;
     return false;
 }
 
-/* A row with a key of someone else's is not ours to rewrite, since the key would be lost. */
-static bool is_row(const struct json_value *object)
-{
-    for (enum column column = 0; column <= COLUMN_FILE; column++)
-        if (!json_member(object, columns[column].key))
-            return false;
-    for (const struct json_value *member = object->first; member; member = member->next)
-        if (!is_column(member->key))
-            return false;
-    return true;
-}
-
-static const struct json_value *read_rows(const char *path)
-{
-    char *const text = files_read_all(fopen(path, "r"));
-    const struct json_value *const array = json_parse(text);
-    free(text);
-    const struct json_value *const first = array && array->type == JSON_ARRAY ? array->first : NULL;
-    for (const struct json_value *object = first; object; object = object->next)
-        if (!is_row(object))
-            return NULL;
-    return first;
-}
-
-static bool is_json_gradebook(const char *path, const struct output_kind *kind)
-{
-    (void)kind;
-    return read_rows(path) != NULL;
-}
-
-const struct output_kind gradebook_json_kind = {"gradebook", is_json_gradebook, {NULL}};
-const struct output_kind gradebook_csv_kind = {
-    "gradebook", NULL, {FIRST_COLUMNS "\n*", FIRST_COLUMNS ",failure,*,formula,notes\n*"}};
-
 struct gradebook gradebook_load(const char *json_path)
 {
+    const struct json_value *const array = json_parse(files_read(json_path));
     struct gradebook book = {0};
-    for (const struct json_value *object = read_rows(json_path); object; object = object->next) {
-        struct row row;
-        for (enum column column = 0; column < COLUMN_COUNT; column++) {
-            row.text[column] = json_string_in(object, columns[column].key);
-            row.number[column] = json_number_in(object, columns[column].key);
-        }
-        gradebook_add(&book, &row);
+    bool is_gradebook = array && array->type == JSON_ARRAY;
+    for (const struct json_value *one = is_gradebook ? array->first : NULL; one; one = one->next) {
+        is_gradebook &= json_member(one, "name") && json_member(one, "verdict");
+        for (const struct json_value *cell = one->first; is_gradebook && cell; cell = cell->next)
+            if (!fits_a_column(cell))
+                kit_fatal("%s: ONLY= would lose its \"%s\", which no column can hold. Move that to "
+                          "a file of your own.",
+                          json_path, cell->key);
+        KIT_PUSH(book.rows, book.count, gradebook_read_row(one));
     }
-    if (book.count == 0)
+    if (!is_gradebook)
         kit_fatal("%s: ONLY= keeps the other rows from this file, and cannot read it", json_path);
     return book;
 }
 
-/* ---- Writing ---- */
-
 void gradebook_put_csv(FILE *out, const struct gradebook *book)
 {
-    for (enum column column = 0; column < COLUMN_COUNT; column++)
-        fprintf(out, "%s%c", columns[column].key, column + 1 < COLUMN_COUNT ? ',' : '\n');
+    for (const struct field *column = columns; column < columns_end; column++)
+        fprintf(out, "%s%c", column->key, column + 1 < columns_end ? ',' : '\n');
     for (const struct row *row = book->rows; row < book->rows + book->count; row++) {
-        for (enum column column = 0; column < COLUMN_COUNT; column++) {
-            if (!columns[column].is_number)
-                text_put_csv(out, row->text[column]);
-            else if (!isnan(row->number[column]))
-                fprintf(out, "%.9g", row->number[column]);
-            fputc(column + 1 < COLUMN_COUNT ? ',' : '\n', out);
+        for (const struct field *column = columns; column < columns_end; column++) {
+            if (column->type == JSON_STRING)
+                text_put_csv(out, CELL(const char *, row, column));
+            else if (!isnan(CELL(double, row, column)))
+                fprintf(out, "%.9g", CELL(double, row, column));
+            fputc(column + 1 < columns_end ? ',' : '\n', out);
         }
     }
 }
@@ -137,12 +91,11 @@ void gradebook_put_json(FILE *out, const struct gradebook *book)
     json_open(&json, NULL, '[');
     for (const struct row *row = book->rows; row < book->rows + book->count; row++) {
         json_open(&json, NULL, '{');
-        for (enum column column = 0; column < COLUMN_COUNT; column++) {
-            if (columns[column].is_number)
-                json_number(&json, columns[column].key, row->number[column]);
+        for (const struct field *column = columns; column < columns_end; column++)
+            if (column->type == JSON_NUMBER)
+                json_number(&json, column->key, CELL(double, row, column));
             else
-                json_string(&json, columns[column].key, row->text[column]);
-        }
+                json_string(&json, column->key, CELL(const char *, row, column));
         json_close(&json, '}');
     }
     json_close(&json, ']');

@@ -1,23 +1,12 @@
-#include "submission.h"
-
-#include <errno.h>
-#include <stdlib.h>
-#include <strings.h>
-#include <unistd.h>
-
-#include "driver/support/cleanup.h"
-#include "driver/support/files.h"
-#include "driver/support/kit.h"
-#include "driver/support/text.h"
-#include "folders.h"
-#include "prose.h"
+/* Finds the allocator among a student's files, and lays it out to be built. */
+#include "grade.h"
 
 /* ---- The files of the latest attempt ---- */
 
 static bool is_superseded(const struct student *student, const struct label *label)
 {
-    for (size_t i = 0; label->series && i < student->entry_count; i++) {
-        const struct label *const other = &student->entries[i].label;
+    for (size_t i = 0; label->series && i < student->hand_in_count; i++) {
+        const struct label *const other = &student->hand_ins[i]->label;
         if (other->series && strcmp(other->series, label->series) == 0 &&
             strcmp(other->order, label->order) > 0)
             return true;
@@ -26,196 +15,154 @@ static bool is_superseded(const struct student *student, const struct label *lab
 }
 
 /* NOLINTNEXTLINE(*recursion) */
-static void add_files(struct submission *submission, const struct entry *entry, struct item *item)
+static void add_files(struct student *student, const struct item *hand_in, struct item *item)
 {
     download_open(item);
     for (size_t i = 0; !item->ignored && i < item->count; i++)
-        add_files(submission, entry, &item->contents[i]);
+        add_files(student, hand_in, &item->contents[i]);
     if (!item->ignored && download_is_container(item))
         return;
     if (!item->ignored && item->kind == ITEM_OTHER)
         item->ignored = "it is not C code";
     if (!item->ignored && strcmp(item->name, "config.h") == 0)
         item->ignored = "only the course's config.h counts";
-    const size_t above = (size_t)(files_name(entry->item->shown) - entry->item->shown);
-    submission->files = kit_append(submission->files, submission->file_count, sizeof(struct file));
-    submission->files[submission->file_count++] = (struct file){item, entry, item->shown + above};
+    item->hand_in = hand_in;
+    item->own_path = item->shown + (files_name(hand_in->shown) - hand_in->shown);
+    KIT_PUSH(student->files, student->file_count, item);
 }
 
 /* ---- Which is the allocator? ---- */
 
-enum claim { NO_CLAIM, BY_CONTENT, BY_NAME };
-
-struct candidate {
-    const struct file *file;
-    enum claim claim;
-    char *text;
-};
-
-static bool is_loose(const struct file *file)
-{
-    return file->item == file->entry->item;
-}
-
 /* NAME.c, which came through no course system. */
-static bool is_named_for_student(const struct file *file)
+static bool is_named_for_student(const struct item *file)
 {
-    return is_loose(file) && !file->entry->label.file;
+    return file == file->hand_in && !file->label.file;
 }
 
-static struct candidate consider(const struct file *file, const char *handout)
+static bool has_allocators_name(const struct item *file)
 {
-    const struct item *const item = file->item;
-    if (item->ignored || item->kind != ITEM_SOURCE)
-        return (struct candidate){file, NO_CLAIM, NULL};
-    char *const text = download_read(item);
-    if (is_named_for_student(file) || strcasecmp(download_stem(item), "mm") == 0)
-        return (struct candidate){file, BY_NAME, text};
-    const bool is_courses = handout && files_exists_in(handout, item->name); /* as mm-naive.c is */
-    const bool is_allocator = strstr(text, "mm_init") && !strstr(text, "int main") && !is_courses;
-    const bool is_all = is_loose(file) && strcasecmp(item->name, "handin.c") == 0;
-    return (struct candidate){file, is_allocator || is_all ? BY_CONTENT : NO_CLAIM, text};
+    return is_named_for_student(file) || strcasecmp(download_stem(file), "mm") == 0;
+}
+
+static bool could_be_allocator(const struct item *file, const char *handout)
+{
+    if (file->ignored || file->kind != ITEM_SOURCE)
+        return false;
+    char *const text = download_read(file);
+    const bool is_courses = handout && files_exists_in(handout, file->name); /* as mm-naive.c is */
+    const bool looks_like_one = strstr(text, "mm_init") && !strstr(text, "int main") && !is_courses;
+    free(text);
+    return looks_like_one || has_allocators_name(file) ||
+           (file == file->hand_in && strcasecmp(file->name, "handin.c") == 0);
 }
 
 /* An mm.c comes before any other name, and before those in the folders under its own. */
-static bool outranks(const struct candidate *one, const struct candidate *other)
+static bool outranks(const struct item *one, const struct item *other)
 {
-    if (one->claim != other->claim || one->claim != BY_NAME)
-        return one->claim > other->claim;
-    const char *const path = one->file->own_path, *const below = other->file->own_path;
-    const size_t length = (size_t)(files_name(path) - path);
-    return length > 0 && one->file->entry == other->file->entry &&
-           strncmp(path, below, length) == 0 && strchr(below + length, '/');
+    if (!has_allocators_name(one) || !has_allocators_name(other))
+        return has_allocators_name(one);
+    const size_t length = (size_t)(files_name(one->own_path) - one->own_path);
+    return length > 0 && one->hand_in == other->hand_in &&
+           strncmp(one->own_path, other->own_path, length) == 0 &&
+           strchr(other->own_path + length, '/');
 }
 
-static bool is_outranked(const struct candidate *one, const struct candidate all[], size_t count)
+static const char *why_none(const struct student *student)
 {
-    for (size_t i = 0; i < count; i++)
-        if (outranks(&all[i], one))
-            return true;
-    return false;
-}
-
-static const char *why_none(const struct submission *submission)
-{
-    const char *why = kit_format("there is no mm.c or other allocator in %s",
-                                 files_name(submission->student->entries[0].item->shown));
-    if (submission->attempt[0] && submission->student->entry_count > 1)
-        why = "there is no mm.c or other allocator in the latest attempt";
-    for (size_t i = 0; i < submission->file_count; i++) {
-        const struct file *const file = &submission->files[i];
-        if (file->item->is_open && file->item->kind == ITEM_ARCHIVE)
-            why = kit_format("%s was not opened: %s", file->own_path, file->item->ignored);
-    }
-    return why;
-}
-
-static void add_path(const char **list, const struct file *file)
-{
-    enum { MOST_LENGTH = 1000 };
-    if (!text_ends_with(*list, "..."))
-        prose_add(list, ", ", strlen(*list) < MOST_LENGTH ? file->own_path : "...");
+    for (size_t i = 0; i < student->file_count; i++)
+        if (student->files[i]->is_open && student->files[i]->kind == ITEM_ARCHIVE)
+            return kit_format("%s was not opened: %s", student->files[i]->own_path,
+                              student->files[i]->ignored);
+    const bool has_attempts = student->attempt[0] && student->hand_in_count > 1;
+    return kit_format("there is no mm.c or other allocator in %s",
+                      has_attempts ? "the latest attempt"
+                                   : files_name(student->hand_ins[0]->shown));
 }
 
 /* Copies that are the same throughout leave nothing to choose. */
-static void choose(struct submission *submission, const struct candidate all[], size_t count)
+static void choose(struct student *student, struct item *const candidates[], size_t count)
 {
-    const struct candidate *first = NULL;
-    const char *best = "", *passed_over = "";
-    for (const struct candidate *one = all; one < all + count; one++) {
-        if (is_outranked(one, all, count)) {
-            add_path(&passed_over, one->file);
-            continue;
-        }
-        first = first ? first : one;
-        submission->is_ambiguous |= strcmp(first->text, one->text) != 0;
-        add_path(&best, one->file);
-    }
-    submission->allocator = first && !submission->is_ambiguous ? first->file : NULL;
-    if (!submission->allocator)
-        submission->remark = first ? kit_format("any of these could be the allocator: %s", best)
-                                   : why_none(submission);
-    else if (passed_over[0])
-        submission->remark =
-            kit_format("Graded %s, and not %s.", first->file->own_path, passed_over);
-}
-
-static void find_allocator(struct submission *submission, const char *handout)
-{
-    struct candidate *const all = kit_alloc(submission->file_count, sizeof *all);
-    size_t count = 0;
-    for (size_t i = 0; i < submission->file_count; i++) {
-        all[count] = consider(&submission->files[i], handout);
-        if (all[count].claim == NO_CLAIM)
-            free(all[count].text);
-        else
-            count++;
-    }
-    choose(submission, all, count);
+    const struct item *first = NULL;
+    struct words best = {0}, passed_over = {0};
     for (size_t i = 0; i < count; i++) {
-        if (submission->is_ambiguous)
-            all[i].file->item->ignored = "there is no telling which allocator is meant";
-        free(all[i].text);
+        bool is_outranked = false;
+        for (size_t j = 0; j < count && !is_outranked; j++)
+            is_outranked = outranks(candidates[j], candidates[i]);
+        words_add(is_outranked ? &passed_over : &best, candidates[i]->own_path);
+        if (!is_outranked && !first)
+            first = candidates[i];
+        else if (!is_outranked)
+            student->is_ambiguous |=
+                strcmp(download_read(first), download_read(candidates[i])) != 0;
     }
-    free(all);
+    student->allocator = student->is_ambiguous ? NULL : first;
+    if (!first)
+        student->remark = why_none(student);
+    else if (student->is_ambiguous)
+        student->remark =
+            kit_format("any of these could be the allocator: %.1000s", words_join(best, ", "));
+    else if (passed_over.count > 0)
+        student->remark = kit_format("Graded %s, and not %.1000s.", first->own_path,
+                                     words_join(passed_over, ", "));
 }
 
-/* ---- A folder of links, so that a build sees this student's code and nobody else's ---- */
-
-static void link_at(const char *target, const char *place)
+void submission_read(struct student *student, const char *handout)
 {
-    char *const folder = kit_format("%.*s", (int)(files_name(place) - place), place);
-    char *const full = realpath(target, NULL);
-    folders_make(folder);
+    for (size_t i = 0; i < student->hand_in_count; i++) {
+        struct item *const hand_in = student->hand_ins[i];
+        if (is_superseded(student, &hand_in->label))
+            hand_in->ignored = "there is a later attempt";
+        else if (hand_in->label.attempt[0])
+            student->attempt = hand_in->label.attempt;
+        add_files(student, hand_in, hand_in);
+    }
+    struct item **candidates = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < student->file_count; i++)
+        if (could_be_allocator(student->files[i], handout))
+            KIT_PUSH(candidates, count, student->files[i]);
+    choose(student, candidates, count);
+    for (size_t i = 0; !student->allocator && i < student->file_count; i++)
+        if (!student->files[i]->ignored)
+            student->files[i]->ignored = student->is_ambiguous
+                                             ? "there is no telling which allocator is meant"
+                                             : "there is no allocator to go with it";
+}
+
+const char *submission_fate(const struct student *student, const struct item *file)
+{
+    if (file->ignored)
+        return kit_format("ignored: %s", file->ignored);
+    return file == student->allocator ? "graded"
+                                      : "ignored, unless an allocator includes or calls it";
+}
+
+/* ---- A folder of links ---- */
+
+void submission_link(const char *target, const char *place)
+{
+    const char *const full = realpath(target, NULL);
+    files_make_folder(files_folder(place));
     if (!full || (symlink(full, place) != 0 && errno != EEXIST))
-        kit_fatal("%s: cannot write: %s", place, strerror(errno));
-    free(full);
-    free(folder);
+        kit_fatal("cannot link %s to %s: %s", place, target, strerror(errno));
 }
 
-static void lay_out(struct submission *submission, const struct roster *roster)
+char *submission_lay_out(const struct student *student, const struct student *nobody)
 {
-    static unsigned count;
-    const char *const top = kit_format("%s/student-%u", cleanup_scratch_folder(), ++count);
-    const char *const path = submission->allocator->own_path, *const tree = files_join(top, "tree");
-    const char *const home = kit_format("%s/%.*s", tree, (int)(files_name(path) - path), path);
-    link_at(submission->allocator->item->path, files_join(home, "mm.c"));
-    for (const struct file *file = submission->files;
-         file < submission->files + submission->file_count; file++)
-        if (!file->item->ignored && file != submission->allocator)
-            link_at(file->item->path, is_loose(file) ? files_join(home, file->item->name)
-                                                     : files_join(tree, file->own_path));
-    for (size_t i = 0; is_named_for_student(submission->allocator) && i < roster->stray_count; i++)
-        if (roster_is_shared(roster->strays[i]))
-            link_at(roster->strays[i]->path, files_join(home, roster->strays[i]->name));
-    submission->folder = files_join(top, "code"); /* with none of the student's odd characters */
-    link_at(home, submission->folder);
-}
-
-struct submission submission_gather(const struct student *student, const struct roster *roster,
-                                    const char *handout)
-{
-    struct submission submission = {student, "", .remark = ""};
-    for (size_t i = 0; i < student->entry_count; i++) {
-        const struct entry *const entry = &student->entries[i];
-        if (is_superseded(student, &entry->label))
-            entry->item->ignored = "there is a later attempt";
-        else if (entry->label.attempt[0])
-            submission.attempt = entry->label.attempt;
-        add_files(&submission, entry, entry->item);
+    const char *const tree = cleanup_scratch_path("student");
+    const char *const home = files_folder(files_join(tree, student->allocator->own_path));
+    submission_link(student->allocator->path, files_join(home, "mm.c"));
+    for (size_t i = 0; i < student->file_count; i++) {
+        const struct item *const file = student->files[i];
+        if (!file->ignored && file != student->allocator)
+            submission_link(file->path, file == file->hand_in ? files_join(home, file->name)
+                                                              : files_join(tree, file->own_path));
     }
-    find_allocator(&submission, handout);
-    if (submission.allocator)
-        lay_out(&submission, roster);
-    return submission;
-}
-
-const char *submission_fate(const struct submission *submission, const struct file *file)
-{
-    if (file == submission->allocator)
-        return "graded";
-    if (file->item->ignored)
-        return kit_format("ignored: %s", file->item->ignored);
-    return submission->allocator ? "ignored, unless the allocator includes or calls it"
-                                 : "ignored: there is no allocator to go with it";
+    for (size_t i = 0; is_named_for_student(student->allocator) && i < nobody->file_count; i++)
+        if (!nobody->files[i]->ignored) /* A header among the NAME.c files serves them all. */
+            submission_link(nobody->files[i]->path, files_join(home, nobody->files[i]->name));
+    char *const plain =
+        cleanup_scratch_path("code"); /* with none of the student's odd characters */
+    submission_link(home, plain);
+    return plain;
 }

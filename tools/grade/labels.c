@@ -1,11 +1,7 @@
-#include "label.h"
+/* What a course system's name for a file or folder says about it. */
+#include "grade.h"
 
 #include <regex.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "driver/support/kit.h"
-#include "driver/support/text.h"
 
 enum { MOST_GROUPS = 6, LEAST_ID_DIGITS = 3 };
 
@@ -47,27 +43,26 @@ static struct label read_canvas(char *const groups[MOST_GROUPS])
         return (struct label){0}; /* It is more likely a NAME.c such as team_1_2_final.c. */
     name[strlen(name) - (is_late ? strlen("_LATE") : 0)] = '\0';
     return (struct label){kit_format("%s_%s", name, user), file, is_late ? "late" : "", file,
-                          kit_format("%3s%20s", is_copy ? copy[2] : "", upload)};
+                          .order = kit_format("%3s%20s", is_copy ? copy[2] : "", upload)};
 }
 
+/* An `order` is padded, so that numbers sort as text. */
 struct label label_read(const struct item *item)
 {
     char *groups[MOST_GROUPS];
     if (matches(MOODLE, item->name, groups) || matches(GRADESCOPE, item->name, groups))
-        return (struct label){groups[1], groups[2][0] ? groups[2] : item->name, "", NULL, NULL};
+        return (struct label){groups[1], groups[2][0] ? groups[2] : item->name, .attempt = ""};
     if (matches(BLACKBOARD, item->name, groups) || matches(AUTOLAB, item->name, groups))
         return (struct label){groups[1], groups[3], groups[2], "",
-                              kit_format("%24s", groups[2])}; /* so that numbers sort as text */
+                              .order = kit_format("%24s", groups[2])};
     return item->kind != ITEM_FOLDER && matches(CANVAS, item->name, groups) ? read_canvas(groups)
                                                                             : (struct label){0};
 }
 
-char *label_submitters(const char *metadata, const char *submission)
+char *label_submitters(const char *gradescope_metadata, const char *submission)
 {
-    char *const heading = kit_format("\n%s:", submission), *names;
-    size_t length;
-    FILE *const out = open_memstream(&names, &length);
-    const char *line = strstr(metadata, heading), *separator = "";
+    struct words names = {0};
+    const char *line = strstr(gradescope_metadata, kit_format("\n%s:", submission));
     bool in_submitters = false;
     while (line && (line = strchr(line + 1, '\n')) && line[1] == ' ') {
         const char *const key = line + 1 + strspn(line + 1, " -");
@@ -75,11 +70,8 @@ char *label_submitters(const char *metadata, const char *submission)
             in_submitters = strncmp(key, ":submitters:", strlen(":submitters:")) == 0;
         if (in_submitters && strncmp(key, ":name: ", strlen(":name: ")) == 0) {
             const char *const name = key + strlen(":name: ");
-            fprintf(out, "%s%.*s", separator, (int)strcspn(name, "\r\n"), name);
-            separator = ", ";
+            words_add(&names, kit_format("%.*s", (int)strcspn(name, "\r\n"), name));
         }
     }
-    fclose(out);
-    free(heading);
-    return names;
+    return words_join(names, ", ");
 }
