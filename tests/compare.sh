@@ -22,13 +22,26 @@ cat >"$T/course/config.h" <<'EOF'
 #define AVG_LIBC_THRUPUT 1e3
 EOF
 
-holds() {
+tells_noise() {
     $CC -std=gnu11 -D_GNU_SOURCE -O1 -I. tests/compare/properties.c tools/compare/labels.c \
-        driver/compare/noise.c driver/support/kit.c -lm -o "$T/properties"
+        "$(dirname "$(make -s bare-driver)")/libdriver.a" -lm -ldl -o "$T/properties"
     "$T/properties" noise
-    "$T/properties" labels
 }
-check "noise is told from change, and labels keep clear, over many seeds" holds
+check "noise is told from change, over many seeds" tells_noise
+
+# labelled DOTS SPREAD SEED UNLABELLED: the last is a pattern for how many find no room.
+labelled() {
+    "$T/properties" plot "$1" "$2" "$3" >"$T/plot.svg" 2>"$T/err"
+    complains "^$4 unlabelled"
+    awk -f tests/compare/crossings.awk "$T/plot.svg"
+}
+
+labels_keep_clear() {
+    for seed in 1 2 3 4 5 6 7 8 9 10; do labelled 12 150 $seed '[01]'; done
+    labelled 6 0 1 0
+    labelled 24 40 1 '[1-9][0-9]*'
+}
+check "labels keep clear, or are left out of a crowd" labels_keep_clear
 
 # ---- mdriver A.c B.c ----
 
@@ -58,15 +71,17 @@ check "--json, with a trace that is skipped" as_json
 takes_turns() {
     for name in A B; do
         cat >"$T/$name.c" <<EOF
+#include <dlfcn.h>
 #include <stdio.h>
-extern char *__progname;
 static void sign(void)
 {
     static long turn;
     FILE *const log = turn ? NULL : fopen("$T/turns", "a");
     FILE *const programs = log ? fopen("$T/programs", "a") : NULL;
     if (log && fputc('$name', log) && (turn = ftell(log))) {
-        fprintf(programs, "%s\n", __progname);
+        Dl_info module;
+        dladdr(&turn, &module);
+        fprintf(programs, "%s\n", module.dli_fname);
         fclose(programs);
         fclose(log);
     }
@@ -75,23 +90,56 @@ static void sign(void)
 EOF
         sed 's/inits++;/sign();/' "$T/plain.c" >>"$T/$name.c"
     done
-    run 0 ./mdriver "$T/A.c" "$T/B.c" "$T/course/traces/both.rep"
+    run 0 ./mdriver "$T/A.c" "$T/B.c" "$T/course/traces/both.rep" CPPFLAGS=-D_GNU_SOURCE LDFLAGS=-ldl
     has "$T/turns" '^..(ABBA){7}AB$'
     [ "$(sort -u "$T/programs" | wc -l)" -ge 10 ] || fail "the rounds are not spread over copies"
     says '^both.rep .* same \|( +[0-9]+){2} +[-+]?[0-9]+% ' # The speeds are within a factor of two.
 }
 check "files take turns, and the best round is the one shown" takes_turns
 
-# The 2016 lab takes a point for every 8 bytes of globals over 128.
-penalty() {
-    mkdir "$T/later"
-    printf '#define DEFAULT_TRACEFILES "both.rep"\n#define MAX_SPEED_RATIO 1e-6\n' >"$T/later/config.h"
-    echo 'char table[200];' | cat tests/fixtures/edition2016.c - >"$T/greedy.c"
-    run 0 ./mdriver --quick --handout "$T/later" -t "$T/course/traces" \
-        tests/fixtures/edition2016.c "$T/greedy.c"
-    says '^Before: .* \(thru\) = 69\.1$' '^After: .* - 10\.0 \(rules\) = 59\.1$' 'RULE BROKEN: Globals'
+# Each file breaks one rule of the later labs, or none.
+mkdir "$T/rules"
+breaks() { printf '%s\n' "$2" | cat tests/fixtures/edition2016.c - >"$T/rules/$1.c"; }
+breaks none ''
+breaks globals 'char table[200];'
+breaks macro '#define TWICE(x) x, x'
+breaks call 'void *borrow(void) { return malloc(1); }'
+sed 's/getenv("NARROW")/1/' tests/fixtures/edition2016.c >"$T/rules/narrow.c"
+
+indexes() { sed -n 's/^ *"perfidx": \([0-9]*\).*/\1/p' "$T/out" | tr '\n' ' '; }
+
+# scores_alike CONFIG SCRIPT INDEXES [OPTION]: the indexes are of call, globals, macro, narrow, none.
+scores_alike() {
+    printf '#define DEFAULT_TRACEFILES "both.rep"\n#define MAX_SPEED_RATIO 1e-6\n#define %s (1 << 20)\n' \
+        "$1" >"$T/rules/config.h"
+    echo "$2" >"$T/rules/driver.pl"
+    expected="$3 " alone=
+    set -- --quick --handout "$T/rules" -t "$T/course/traces" $4
+    for file in "$T"/rules/*.c; do
+        ./mdriver --json "$@" "$file" >"$T/out" || :
+        alone=$alone$(indexes)
+    done
+    [ "$alone" = "$expected" ] || fail "alone, they score $alone"
+    ./mdriver --json "$@" "$T"/rules/*.c >"$T/out" || :
+    [ "$(indexes)" = "$alone" ] || fail "together, they score $(indexes)and not $alone"
+    run 0 make -s compare POLICIES=none MM="$(echo "$T"/rules/*.c)" FLAGS="$*"
+    in_csv=$(awk -F, '$2 == "all" { printf "%d ", $7 }' build/compare.csv)
+    [ "$in_csv" = "$alone" ] || fail "in make compare, they score ${in_csv}and not $alone"
 }
-check "a broken rule costs what it costs alone" penalty
+check "globals and 64-bit sizes cost what they cost alone" \
+    scores_alike MAX_DENSE_HEAP './global_check.sh ./mdriver-emulate' '69 59 69 39 69'
+check "so do the rules that cost everything" \
+    scores_alike MAX_HEAP_SIZE './global_check.sh ./macro-check.pl' '69 0 0 69 69'
+check "and every rule under --strict" scores_alike MAX_DENSE_HEAP '' '0 0 0 69 69' --strict
+
+shows_penalty() {
+    rm "$T/rules/driver.pl"
+    run 0 ./mdriver --quick --handout "$T/rules" -t "$T/course/traces" --json="$T/pair.json" \
+        "$T/rules/none.c" "$T/rules/globals.c"
+    says '^Before: .* \(thru\) = 69\.1$' '^After: .* - 10\.0 \(rules\) = 59\.1$' 'RULE BROKEN: Globals'
+    has "$T/pair.json" '"perfidx": 59,'
+}
+check "a penalty is shown, and --json=FILE leaves the text" shows_penalty
 
 passes_on() {
     run 1 ./mdriver -c "$T/course/traces/both.rep" --heap 1000 "$T/plain.c" "$T/leaky.c"
@@ -103,7 +151,7 @@ check "options reach every file's driver" passes_on
 # A new option must be put in one list or the other.
 every_option() {
     honoured=' -f -t --heap -s --budget -c --no-timing -D -v -V -l -a --json --handout --no-handout
-        -C -p --mean --reference-kops --util-weight --kops-cap --strict --quick '
+        -C -p --mean --reference-kops --util-weight --kops-cap --strict --quick --force --version -h '
     ./mdriver -h | sed -n 's/^  \(-[-a-zA-Z]*\)\( [A-Z]\)\{0,1\}.*/\1\2/p' >"$T/options"
     has "$T/options" '^--shrink F$'
     while read -r option takes_value; do
@@ -121,27 +169,32 @@ bad_files() {
     run 2 ./mdriver "$T/prose.c" "$T/prose.c" -f traces/tiny.rep
     complains 'prose.c:1' 'prose.c does not build'
     lacks "$T/err" '^make'
-    cat traces/tiny.rep | run 2 ./mdriver "$T/plain.c" "$T/plain.c" -f /dev/stdin
-    complains 'must be a file'
 }
 check "files that cannot be compared" bad_files
+
+piped() {
+    cat traces/tiny.rep | run 0 ./mdriver --quick "$T/plain.c" "$T/plain.c" -f /dev/stdin
+    says '^stdin .* same '
+}
+check "a trace may come from a pipe" piped
 
 # ---- make compare ----
 
 dots() { [ "$(grep -c '<circle' build/compare.svg)" = "$1" ] || fail "the plot has not $1 dots"; }
 plot_is_clear() { awk -f tests/compare/crossings.awk build/compare.svg; }
 
-# The names lie, and the contents do not.
+# What mmtrace wrote is known whatever its name, and the rest only by name.
 policies() {
-    cp traces/tiny.rep "$T/few/program.rep"
-    cp traces/perl.rep "$T/few/growpart.rep"
-    printf '16 \n1\n2\n1\na 0 16\nf 0\n' >"$T/few/random.rep"
+    make -s mmtrace
+    ./mmtrace generate tiny -o "$T/few/gcc.rep"
+    cp traces/perl.rep "$T/few"
+    cp traces/tiny.rep "$T/few/bdd-aa4.rep"
     cp "$T"/course/traces/*.rep "$T/few"
     run 0 make -s compare TRACES="$T/few" POLICIES=LIST=segregated,FIT=best VIEW=traces \
         MM="$T/plain.c $T/leaky.c"
     says '2 recorded .* 1 synthetic .* 2 other' '^LIST=segregated,FIT=best +\|( +[0-9.]+[%x]?){4} \|' \
         'plain.c +\|.* - \| +99\.0% ' '^both.rep +\| +[0-9.]+% +99\.0% +49\.5%$' \
-        'plain.c +\| +[0-9.]+% +[0-9]+ +growpart.rep +[0-9]+% \| +[0-9.]+ \(util\) \+ 40\.0 '
+        'plain.c +\| +[0-9.]+% +[0-9]+ +perl.rep +[0-9]+% \| +[0-9.]+ \(util\) \+ 40\.0 '
     has build/compare.csv '^policy,traces,util,kops,times_libc,examined_per_search,perfidx,error' \
         '^"LIST=segregated,FIT=best",synthetic,(([0-9.]+),){4},""' 'leaky.c","both.rep",0\.495,'
     dots 9
@@ -191,6 +244,7 @@ bad_settings() {
     echo 'my own figures' >build/compare.csv
     refuses 'compare.csv' POLICIES=default
     has build/compare.csv 'my own figures'
-    rm build/compare.csv
+    run 0 make -s compare POLICIES=default TRACES=traces/tiny.rep FORCE=1
+    has build/compare.csv '^policy,'
 }
 check "settings that make no sense are refused" bad_settings

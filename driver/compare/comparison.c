@@ -23,18 +23,31 @@ static struct build build_of(const struct options *options, const struct candida
     return build;
 }
 
+/* Nobody debugs these builds, and they are quicker with only a table of lines. */
+static struct build build_of_policy(const struct options *options,
+                                    const struct candidate *candidate, bool counts_searches)
+{
+    struct build build = build_of(options, candidate);
+    const char *const given = words_value(build.settings, "MM_OPTIONS");
+    words_add(&build.settings, kit_format("MM_OPTIONS=%s -g1%s", given ? given : "",
+                                          counts_searches ? " -DMM_COUNT_SEARCHES=1" : ""));
+    return build;
+}
+
 /* Counting costs time, so a build that counts comes first, and one that does not is timed. */
 static size_t plan_builds(const struct comparison *comparison, const struct candidate *candidate,
                           struct build builds[2])
 {
+    const struct options *const options = comparison->options;
     if (candidate->ready)
         return 0;
-    builds[0] = build_of(comparison->options, candidate);
-    if (candidate->source || !comparison->counts_searches)
+    if (candidate->source) {
+        builds[0] = build_of(options, candidate);
         return 1;
-    words_add(&builds[0].settings, "MM_OPTIONS=-DMM_COUNT_SEARCHES=1");
-    builds[1] = build_of(comparison->options, candidate);
-    return comparison->options->skip_timing ? 1 : 2;
+    }
+    builds[0] = build_of_policy(options, candidate, comparison->counts_searches);
+    builds[1] = build_of_policy(options, candidate, false);
+    return comparison->counts_searches && !options->skip_timing ? 2 : 1;
 }
 
 /*

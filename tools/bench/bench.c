@@ -1,210 +1,226 @@
-/* `make bench`: our two builds beside libc and its peers. Usage: bench TRACES PEERS */
-#include <math.h>
-#include <stdlib.h>
+/* `make bench`: our two builds beside libc and its peers. The arguments are as for mdriver. */
+#include "driver/compare/compare.h"
 
-#include "driver/run/score.h"
-#include "driver/run/workload.h"
-#include "driver/support/files.h"
-#include "driver/support/kit.h"
-#include "driver/support/process.h"
-#include "driver/support/text.h"
+#include <dlfcn.h>
+#include <sys/resource.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
-enum { ROUNDS = 5, MOST_ENTRANTS = 16 };
-enum { DEFAULT, TUNED, LOOP, LIBC, FIRST_PEER };
+/* A peer's realloc that calls malloc must get its own, and not libc's. Sanitizers forbid that. */
+#if !defined(RTLD_DEEPBIND) || defined(MM_SANITIZE)
+#undef RTLD_DEEPBIND
+#define RTLD_DEEPBIND 0
+#endif
 
-struct entrant {
-    const char *name;
-    char *allocator; /* as bench_worker.c takes it */
-    bool is_optional, is_absent;
-};
+enum { ROUNDS = 5, PLUGS = 100000 };
+enum { DEFAULT, TUNED, LOOP, LIBC };
+enum { HEAP_LIMIT = 2000 << 20 }; /* Peers have none, so ours is as large as 32 bits allow. */
 
-static struct entrant entrants[MOST_ENTRANTS] = {
-    {.name = "default", .allocator = "mm"},
-    {.name = "tuned", .allocator = "mm"},
-    {.name = "loop", .allocator = "loop"},
-    {.name = "libc", .allocator = "libc"},
-    {.name = "tcmalloc", .allocator = "libtcmalloc_minimal.so.4:tc_", .is_optional = true},
-    {.name = "jemalloc", .allocator = "libjemalloc.so.2", .is_optional = true},
-    {.name = "mimalloc-2", .allocator = "libmimalloc.so.2:mi_", .is_optional = true},
-    {.name = "mimalloc-3", .allocator = "libmimalloc.so.3:mi_", .is_optional = true},
-};
-static size_t entrant_count;
+/* ---- The bare loop, and the peers ---- */
 
-/* Peers run at their best: nothing is given back to the system between replays. */
-static char *const peer_settings[] = {
-    "TCMALLOC_RELEASE_RATE=0",
-    "MALLOC_CONF=dirty_decay_ms:-1,muzzy_decay_ms:-1,oversize_threshold:0",
-    "MIMALLOC_ALLOW_DECOMMIT=0", /* up to 2.0 */
-    "MIMALLOC_PURGE_DELAY=-1",   /* since 2.1 */
-    NULL,
-};
-
-struct measurement {
-    double nanoseconds; /* an op */
-    double util, resident;
-};
-
-struct row {
-    const struct trace *trace;
-    bool counts_for_space, counts_for_speed;
-    struct measurement of[MOST_ENTRANTS];
-};
-
-static void add_peers(char *peers)
+static void *give_nothing(size_t size)
 {
-    while (entrants[entrant_count].name)
-        entrant_count++;
-    for (char *peer = strtok(peers, " "); peer; peer = strtok(NULL, " ")) {
-        if (entrant_count == MOST_ENTRANTS)
-            kit_fatal("PEERS: there is no room for %s; name fewer", peer);
-        const char *const file = files_name(peer), *const name = strncmp(file, "lib", 3) == 0
-                                                                     ? file + 3
-                                                                     : file;
-        entrants[entrant_count++] = (struct entrant){
-            .name = kit_format("%.*s", (int)strcspn(name, ".:"), name), .allocator = peer};
-    }
+    static char nothing;
+    (void)size;
+    return &nothing;
 }
 
-/* Returns false if the entrant cannot run. */
-static bool measure(struct row *row, size_t entrant, bool is_first_round)
+static void take_nothing(void *payload)
 {
-    char *const allocator = entrants[entrant].allocator;
-    char *const preload = kit_format("LD_PRELOAD=%.*s", (int)strcspn(allocator, ":"), allocator);
-    struct command command = {0};
-    if (entrant >= FIRST_PEER) {
-        process_add_words(&command, (char *[]){"env", preload, NULL});
-        process_add_words(&command, peer_settings);
-    }
-    process_add_word(&command, entrant == DEFAULT ? "build/bench/default" : "build/bench/tuned");
-    process_add_words(
-        &command, (char *[]){allocator, row->trace->path, is_first_round ? "space" : "time", NULL});
-    int status;
-    char *const text = process_capture(&command, entrants[entrant].is_optional, &status);
-    char *rest;
-    const double nanoseconds = 1e9 * strtod(text, &rest) / (double)row->trace->count;
-    struct measurement *const measurement = &row->of[entrant];
-    if (is_first_round) {
-        measurement->util = strtod(rest, &rest);
-        measurement->resident = strtod(rest, NULL);
-    }
-    if (is_first_round || nanoseconds < measurement->nanoseconds)
-        measurement->nanoseconds = nanoseconds;
-    free(text);
-    free(preload);
-    free(command.words);
-    return status == 0;
+    (void)payload;
 }
 
-/* Entrants take turns, so that a busy spell slows them all alike. */
-static void measure_all(struct row rows[], size_t count)
+static void *resize_nothing(void *payload, size_t size)
 {
-    for (int round = 0; round < ROUNDS; round++) {
-        fprintf(stderr, "Round %d of %d\n", round + 1, ROUNDS);
-        for (struct row *row = rows; row < rows + count; row++) {
-            for (size_t entrant = 0; entrant < entrant_count; entrant++) {
-                if (entrants[entrant].is_absent || measure(row, entrant, round == 0))
-                    continue;
-                if (!entrants[entrant].is_optional || round > 0 || row > rows)
-                    kit_fatal("%s fails on %s", entrants[entrant].name, row->trace->path);
-                entrants[entrant].is_absent = true;
-            }
-        }
-    }
+    (void)payload;
+    return give_nothing(size);
 }
 
-static void print_traces(const struct row rows[], size_t count)
+static void add_ready(struct comparison *comparison, const char *label, void *(*allocate)(size_t),
+                      void (*release)(void *), void *(*resize)(void *, size_t))
 {
-    puts("\nFor each trace: ns an op, and the memory made resident. Then our utilization.\n");
-    for (size_t entrant = 0; entrant < entrant_count; entrant++)
-        if (!entrants[entrant].is_absent)
-            printf("%*s ", entrant == LOOP ? 7 : 17, entrants[entrant].name);
-    printf("%8s %6s  trace\n", "default", "tuned");
-    for (const struct row *row = rows; row < rows + count; row++) {
-        for (size_t entrant = 0; entrant < entrant_count; entrant++) {
-            if (entrants[entrant].is_absent)
-                continue;
-            printf("%7.1f ", row->of[entrant].nanoseconds);
-            if (entrant != LOOP)
-                printf("%9s ", text_bytes(row->of[entrant].resident).text);
-        }
-        printf("%7.1f%% %5.1f%%  ", 100 * row->of[DEFAULT].util, 100 * row->of[TUNED].util);
-        text_put_lines(stdout, "", row->trace->name);
-    }
+    struct mdriver_adapter *const mm = kit_alloc(1, sizeof *mm);
+    struct allocator *const allocator = kit_alloc(1, sizeof *allocator);
+    *mm = (struct mdriver_adapter){allocator_libc()->mm->init, allocate, release, .resize = resize};
+    allocator->mm = mm;
+    release(allocate(1)); /* A peer sets itself up at its first call, which is no trace's cost. */
+    comparison_add(comparison, (struct candidate){label, .ready = allocator});
 }
 
-/* The geometric mean of time and of memory over peak payload, and the plain mean of utilization. */
-static struct measurement mean_of(const struct row rows[], size_t count, size_t entrant)
+/* A library that does not define a name would otherwise pass off libc's function as its own. */
+static void *find_function(void *library, const char *peer, const char *name)
 {
-    double log_time = 0, util = 0, log_memory = 0, timed = 0, weighed = 0;
-    for (const struct row *row = rows; row < rows + count; row++) {
-        if (row->counts_for_speed) {
-            log_time += log(row->of[entrant].nanoseconds);
-            timed++;
-        }
-        if (row->counts_for_space) {
-            util += row->of[entrant].util;
-            log_memory += log(row->of[entrant].resident / (double)row->trace->peak);
-            weighed++;
-        }
-    }
-    return (struct measurement){exp(log_time / timed), util / weighed, exp(log_memory / weighed)};
+    const char *const colon = strchr(peer, ':');
+    void *const function = dlsym(library, kit_format("%s%s", colon ? colon + 1 : "", name));
+    Dl_info home, libc_home;
+    if (!function || !dladdr(function, &home) || !dladdr(dlsym(library, "getpid"), &libc_home) ||
+        home.dli_fbase == libc_home.dli_fbase)
+        kit_fatal("%s has no %s of its own", peer, name);
+    return function;
 }
 
-static void print_means(const struct row rows[], size_t count)
+/* A peer is LIBRARY[:PREFIX]. Returns false if it cannot be loaded. */
+static bool add_peer(struct comparison *comparison, const char *label, const char *peer)
 {
-    printf("\nMeans of %zu traces\n%-12s %9s %14s %19s %12s\n", count, "", "ns an op",
-           "speed vs libc", "memory vs payload", "utilization");
-    for (size_t entrant = 0; entrant < entrant_count; entrant++) {
-        const struct measurement mean = mean_of(rows, count, entrant);
-        printf("%-12s ", entrants[entrant].name);
-        if (entrants[entrant].is_absent) {
-            puts("not installed");
+    void *const library =
+        dlopen(kit_format("%.*s", (int)strcspn(peer, ":"), peer), RTLD_NOW | RTLD_DEEPBIND);
+    if (!library)
+        return false;
+    void *const allocate = find_function(library, peer, "malloc");
+    add_ready(comparison, label, allocate, find_function(library, peer, "free"),
+              find_function(library, peer, "realloc"));
+    return true;
+}
+
+/* Returns the usual peers that are not installed. */
+static struct words add_peers(struct comparison *comparison, struct words named)
+{
+    static const char *const usual[][2] = {{"tcmalloc", "libtcmalloc_minimal.so.4:tc_"},
+                                           {"jemalloc", "libjemalloc.so.2"},
+                                           {"mimalloc-2", "libmimalloc.so.2:mi_"},
+                                           {"mimalloc-3", "libmimalloc.so.3:mi_"}};
+    struct words absent = {0};
+    for (size_t i = 0; i < KIT_COUNT(usual); i++)
+        if (!add_peer(comparison, usual[i][0], usual[i][1]))
+            words_add(&absent, usual[i][0]);
+    for (size_t i = 0; i < named.count; i++) {
+        const char *name = files_name(named.list[i]);
+        name += strncmp(name, "lib", 3) == 0 ? 3 : 0;
+        if (!add_peer(comparison, kit_format("%.*s", (int)strcspn(name, ".:"), name),
+                      named.list[i]))
+            kit_fatal("PEERS: %s", dlerror());
+    }
+    return absent;
+}
+
+/* ---- Memory: the pages that one replay touches, counted by their faults ---- */
+
+static double replay_touching(const struct allocator *allocator, const struct trace *trace)
+{
+    const struct mdriver_adapter *const mm = allocator->mm;
+    const size_t page = (size_t)getpagesize(), table_size = trace->slots * sizeof(void *);
+    void **const payloads = memset(kit_alloc_shared(table_size), 0, table_size); /* faulted in */
+    struct heap_status heap;
+    struct rusage before, after;
+    if (allocator->memlib)
+        allocator->memlib->open(HEAP_LIMIT, 0, &heap);
+    getrusage(RUSAGE_SELF, &before);
+    mm->init();
+    for (const struct op *op = trace->ops; op < trace->ops + trace->count; op++) {
+        if (op->kind == OP_FREE) {
+            mm->release(payloads[op->slot]);
             continue;
         }
-        printf("%9.2f %13.2fx", mean.nanoseconds,
-               mean_of(rows, count, LIBC).nanoseconds / mean.nanoseconds);
-        if (entrant != LOOP)
-            printf(" %18.2fx", mean.resident);
-        if (entrant <= TUNED)
-            printf(" %11.2f%%", 100 * mean.util);
-        putchar('\n');
+        volatile char *const payload = payloads[op->slot] =
+            op->kind == OP_ALLOC ? mm->allocate(op->size)
+                                 : mm->resize(payloads[op->slot], op->size);
+        for (size_t at = 0; op->size > 0 && at < op->size + page; at += page)
+            payload[KIT_MIN(at, op->size - 1)] = 1;
     }
+    getrusage(RUSAGE_SELF, &after);
+    return (double)(after.ru_minflt - before.ru_minflt) * (double)page;
 }
 
-/* Gives a row to each trace that the driver would count for anything. Returns how many. */
-static size_t choose_rows(struct row rows[], const struct suite *suite)
+/* After a fork every first write to a page faults, even in memory that the peer already had. */
+static void measure_memory(const struct run *run, size_t index, double *resident)
 {
-    struct result *const results = kit_alloc(suite->count, sizeof *results);
-    for (size_t i = 0; i < suite->count; i++)
-        results[i] = (struct result){.trace = &suite->traces[i],
-                                     .skipped = trace_is_huge(&suite->traces[i])};
-    size_t count = 0;
-    for (const struct result *result = results; result < results + suite->count; result++) {
-        const bool for_space = score_counts(results, suite->count, result, WEIGHT_UTIL);
-        const bool for_speed = score_counts(results, suite->count, result, WEIGHT_SPEED);
-        if (for_space || for_speed)
-            rows[count++] = (struct row){.trace = result->trace,
-                                         .counts_for_space = for_space,
-                                         .counts_for_speed = for_speed};
+    const pid_t child = cleanup_fork(SIGKILL);
+    if (child == 0) {
+#ifdef __linux__
+        prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* One fault must be one page. */
+#endif
+        *resident = replay_touching(run->options.allocator, &run->suite.traces[index]);
+        _exit(0);
     }
-    free(results);
-    return count;
+    if (cleanup_wait(child) != 0)
+        kit_fatal("%s: an allocator fails when its blocks are used", run->suite.traces[index].path);
+}
+
+/* ---- Tables. `resident` has the bytes for each candidate on each trace. ---- */
+
+static void print_traces(const struct comparison *comparison, double *const resident[])
+{
+    struct table table = {.corner = "trace"};
+    for (size_t trace = 0; trace < comparison->suite.count; trace++) {
+        if (!comparison_scores(comparison, trace))
+            continue;
+        table_start_row(&table, comparison->suite.traces[trace].name);
+        for (size_t i = 0; i < comparison->count; i++) {
+            const struct run one = run_of_one(&comparison->candidates[i].run, trace);
+            const struct score score = score_run(&one);
+            table_section(&table, comparison->candidates[i].label);
+            table_add(&table, "ns", text_figure("%4.1f", 1e6 / score.kops[MEAN_GEOMETRIC]));
+            if (i != LOOP)
+                table_add(&table, "memory", kit_format("%s", text_bytes(resident[i][trace]).text));
+            if (i <= TUNED)
+                table_add(&table, "util", text_figure("%.1f%%", 100 * score.util));
+        }
+    }
+    puts("\nFor each trace: ns an op, the memory made resident, and our utilization.\n");
+    table_print(&table);
+}
+
+/* The geometric mean, over the traces that count for utilization. */
+static double memory_over_payload(const struct run *run, const double resident[])
+{
+    double log_sum = 0, count = 0;
+    for (size_t i = 0; i < run->suite.count; i++) {
+        if (score_counts(run, i, WEIGHT_UTIL)) {
+            log_sum += log(resident[i] / (double)run->suite.traces[i].peak);
+            count++;
+        }
+    }
+    return exp(log_sum / count);
+}
+
+static void print_means(const struct comparison *comparison, double *const resident[])
+{
+    const double libc_kops = score_run(&comparison->candidates[LIBC].run).kops[MEAN_GEOMETRIC];
+    struct table table = {.corner = "allocator"};
+    for (size_t i = 0; i < comparison->count; i++) {
+        const struct run *const run = &comparison->candidates[i].run;
+        const struct score score = score_run(run);
+        table_start_row(&table, comparison->candidates[i].label);
+        table_section(&table, kit_format("means of %s", text_amount(score.valid, "trace").text));
+        table_add(&table, "ns an op", text_figure("%.2f", 1e6 / score.kops[MEAN_GEOMETRIC]));
+        table_add(&table, "speed vs libc",
+                  text_figure("%.2fx", score.kops[MEAN_GEOMETRIC] / libc_kops));
+        table_add(&table, "memory vs payload",
+                  text_figure("%.2fx", i == LOOP ? NAN : memory_over_payload(run, resident[i])));
+        table_add(&table, "utilization", text_figure("%.2f%%", i > TUNED ? NAN : 100 * score.util));
+    }
+    putchar('\n');
+    table_print(&table);
 }
 
 int main(int argc, char *argv[])
 {
-    if (argc != 3)
-        kit_fatal("Run this as: make bench [TRACES=dir] [ALIGNMENT=16] [PEERS=libraries]");
-    add_peers(argv[2]);
-    struct options options = {.folder = argv[1][0] ? argv[1] : NULL};
-    const struct suite suite = workload_load(&options);
-    struct row *const rows = kit_alloc(suite.count, sizeof *rows);
-    const size_t count = choose_rows(rows, &suite);
-    if (count == 0)
-        kit_fatal("every trace is too large to replay");
-    measure_all(rows, count);
-    print_traces(rows, count);
-    print_means(rows, count);
-    free(rows);
+    files_suggest_kit(realpath(".", NULL));
+    struct options options = options_parse(argc, argv);
+    options.heap_limit = HEAP_LIMIT;
+    struct comparison comparison = {&options, ROUNDS, LONG_TURN, INFINITY, .is_benchmark = true};
+    comparison_add(&comparison, (struct candidate){.label = "default"});
+    comparison_add(&comparison, (struct candidate){"tuned", .settings = WORDS("POLICY=tuned")});
+    add_ready(&comparison, "loop", give_nothing, take_nothing, resize_nothing);
+    comparison_add(&comparison, (struct candidate){"libc", .ready = allocator_libc()});
+    const char *const peers = getenv("KIT_PEERS");
+    const struct words absent = add_peers(&comparison, words_split(peers ? peers : "", " "));
+    comparison_run(&comparison);
+
+    /* Our own use has left holes all over libc's heap, and each would cost it a page. */
+    for (int i = 0; i < PLUGS; i++)
+        kit_alloc(1, 1);
+    double **const resident = kit_alloc(comparison.count, sizeof *resident);
+    for (size_t i = 0; i < comparison.count; i++) {
+        resident[i] = kit_alloc_shared(comparison.suite.count * sizeof **resident);
+        for (size_t trace = 0; i != LOOP && trace < comparison.suite.count; trace++)
+            if (comparison_scores(&comparison, trace))
+                measure_memory(&comparison.candidates[i].run, trace, &resident[i][trace]);
+    }
+    print_traces(&comparison, resident);
+    print_means(&comparison, resident);
+    text_put_lines(stdout, "Not installed: ", words_join(absent, ", "));
+    kit_flush_stdout();
     return 0;
 }

@@ -1,97 +1,61 @@
-/* Groups of traces, and what an entrant scores on each. */
-#include <math.h>
-#include <stdlib.h>
+/* Groups of traces, shown apart because one synthetic trace can reverse a mean. */
+#include "policies.h"
 
-#include "driver/support/kit.h"
-#include "origin.h"
-#include "study.h"
+#include <fnmatch.h>
 
-static struct group new_group(const char *name, size_t traces)
+enum origin { RECORDED, SYNTHETIC, OTHER, ORIGIN_COUNT };
+
+/* The kit's traces, and then the classic and 2016 labs'. */
+static const char recorded_names[] = "awk gcc git perl python sqlite "
+                                     "amptjp* cccp* cp-decl* expr expr-bal bdd-* cbit-* ngram-*";
+static const char synthetic_names[] =
+    "churn coalesce doubling grow phases pinned random tiny tiny-realloc "
+    "binary*-bal coalescing-bal random*-bal realloc*-bal short[12]-bal syn-*";
+
+static bool is_among(const char *names, const struct trace *trace)
 {
-    return (struct group){name, kit_alloc(traces, sizeof(bool)), 0, false};
-}
-
-static void add_trace(struct group *group, size_t index)
-{
-    group->has[index] = true;
-    group->count++;
-}
-
-static bool is_scored(const struct contest *contest, size_t index)
-{
-    for (size_t i = 0; i < contest->count; i++) {
-        const struct result *const results = contest->entrants[i].results;
-        if (score_counts(results, contest->suite.count, &results[index], WEIGHT_UTIL) ||
-            score_counts(results, contest->suite.count, &results[index], WEIGHT_SPEED))
-            return true;
-    }
-    return false;
-}
-
-void study_group_traces(struct study *study)
-{
-    const struct suite *const suite = &study->contest.suite;
-    study->all = new_group("all", suite->count);
-    study->traces = kit_alloc(suite->count, sizeof *study->traces);
-    study->origins = kit_alloc(ORIGIN_COUNT, sizeof *study->origins);
-    for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++)
-        study->origins[origin] = new_group(origin_names[origin], suite->count);
-    for (size_t i = 0; i < suite->count; i++) {
-        study->traces[i] = new_group(suite->traces[i].name, suite->count);
-        study->traces[i].is_one_trace = true;
-        add_trace(&study->traces[i], i);
-        add_trace(&study->all, i);
-        if (is_scored(&study->contest, i))
-            add_trace(&study->origins[origin_of(&suite->traces[i])], i);
-    }
-    for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++)
-        if (study->origins[origin].count > 0)
-            study->origins[study->origin_count++] = study->origins[origin];
-}
-
-static double examined_a_search(const struct result results[], size_t count)
-{
-    double searches = 0, examined = 0;
-    for (const struct result *result = results; result < results + count; result++) {
-        if (score_counts(results, count, result, WEIGHT_SPEED)) {
-            searches += result->searches.searches;
-            examined += result->searches.examined;
-        }
-    }
-    return searches > 0 ? examined / searches : NAN;
-}
-
-/* Scored alone, a group with no weight would count in full, which it does not in the suite. */
-static bool is_scored_for(const struct study *study, const struct entrant *entrant,
-                          const struct group *group, enum weight aspect)
-{
-    const size_t count = study->contest.suite.count;
-    for (size_t i = 0; i < count; i++)
-        if (group->has[i] && score_counts(entrant->results, count, &entrant->results[i], aspect))
+    const struct words patterns = words_split(names, " ");
+    for (size_t i = 0; i < patterns.count; i++)
+        if (fnmatch(kit_format("%s.rep", patterns.list[i]), trace->name, 0) == 0)
             return true;
     return false;
 }
 
-struct figures study_figures(const struct study *study, const struct entrant *entrant,
-                             const struct group *group)
+/* What mmtrace wrote is known for sure, so a name counts only after that. */
+static enum origin origin_of(const struct trace *trace)
 {
-    struct result *const results = kit_alloc(group->count, sizeof *results);
-    struct figures figures = {NAN, NAN, NAN, NAN, NULL};
-    for (size_t i = 0, count = 0; count < group->count; i++) {
-        if (!group->has[i])
+    return output_is_untouched(trace->path, TRACE_RECORDED)    ? RECORDED
+           : output_is_untouched(trace->path, TRACE_GENERATED) ? SYNTHETIC
+           : is_among(recorded_names, trace)                   ? RECORDED
+           : is_among(synthetic_names, trace)                  ? SYNTHETIC
+                                                               : OTHER;
+}
+
+struct group *groups_by_origin(const struct comparison *comparison)
+{
+    const size_t count = comparison->suite.count;
+    struct group all[ORIGIN_COUNT] = {
+        {.name = "recorded"}, {.name = "synthetic"}, {.name = "other"}};
+    for (size_t i = 0; i < count; i++) {
+        if (!comparison_scores(comparison, i))
             continue;
-        results[count++] = entrant->results[i];
-        figures.error = figures.error ? figures.error : entrant->records[i].error;
+        struct group *const group = &all[origin_of(&comparison->suite.traces[i])];
+        group->has = group->has ? group->has : kit_alloc(count, sizeof *group->has);
+        group->has[i] = true;
+        group->count++;
     }
-    const struct score score =
-        score_results(results, group->count, &study->contest.options->course);
-    if (!figures.error)
-        figures = (struct figures){score.util, score.kops[MEAN_GEOMETRIC], score.times_libc,
-                                   examined_a_search(results, group->count), NULL};
-    free(results);
-    if (!group->is_one_trace && !is_scored_for(study, entrant, group, WEIGHT_UTIL))
-        figures.util = NAN;
-    if (!group->is_one_trace && !is_scored_for(study, entrant, group, WEIGHT_SPEED))
-        figures.kops = figures.times_libc = figures.examined = NAN;
-    return figures;
+    struct group *const groups = kit_alloc(ORIGIN_COUNT + 1, sizeof *groups);
+    for (size_t origin = 0, kept = 0; origin < ORIGIN_COUNT; origin++)
+        if (all[origin].count > 0)
+            groups[kept++] = all[origin];
+    return groups;
+}
+
+struct figures groups_figures(const struct run *run, const bool has[])
+{
+    const char *const error = comparison_first_error(run, has);
+    const struct score score = score_part(run, has);
+    return error ? (struct figures){NAN, NAN, NAN, NAN, error}
+                 : (struct figures){score.util, score.kops[MEAN_GEOMETRIC], score.times_libc,
+                                    score.examined, NULL};
 }

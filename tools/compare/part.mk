@@ -1,5 +1,5 @@
 .PHONY: compare
-TAKES_compare := $(ALLOCATOR_SETTINGS) MM TRACES POLICIES SWEEP VIEW FLAGS
+TAKES_compare := $(ALLOCATOR_SETTINGS) MM TRACES POLICIES SWEEP VIEW FLAGS FORCE
 
 compare: $(call tool,$(wildcard tools/compare/*.c))
 	@$(call link,$(OBJ)/compare)

@@ -12,8 +12,7 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-/* ---- The heap: one reservation, made writable as it grows, which is what `ulimit -d` counts ----
- */
+/* ---- The heap: one reservation, made writable as it grows, which `ulimit -d` counts ---- */
 
 enum { OPENING_STEP = 256 << 10 };
 
@@ -157,11 +156,8 @@ static size_t product_or_too_much(size_t count, size_t size)
     return size > 0 && count > SIZE_MAX / size ? SIZE_MAX : count * size;
 }
 
-enum {
-    FEWEST_DISCARDED =
-        64 << 10,            /* Less than this is quicker to fill than to ask the system about. */
-    ALWAYS_FRESH = 32 << 20, /* A block this large gets fresh pages, wherever it lies. */
-};
+enum { FEWEST_DISCARDED = 64 << 10 }; /* Less is quicker to fill than to ask the system about. */
+enum { ALWAYS_FRESH = 32 << 20 };     /* A block this large gets fresh pages, wherever it lies. */
 
 /* Zeroes a block. Whole pages from `fresh` on are discarded, so they cost nothing until used. */
 static void zero(char *block, size_t size, uintptr_t fresh)
