@@ -6,14 +6,25 @@
  */
 #include "driver/compare/compare.h"
 
-/* If nothing builds, the machine or a setting is at fault, and that must not be a student's zero.
+/*
+ * A course's driver may run a file that we cannot. Otherwise, if nothing builds, the machine or a
+ * setting is at fault, and that must not be a student's zero.
  */
 _Noreturn static void give_up(const struct options *options, struct build build)
 {
-    if (!report_is_recorded(options) || !build_blames_file(build))
+    const char *const path = realpath(build.source, NULL);
+    struct course_grade grade = {.build_timed_out = build.timed_out, .out_of = 100};
+    if (course_driver_is_used(options) && path && !build.timed_out)
+        grade = course_driver_grade(options, path, FAIL_NONE);
+    if (!grade.ran || grade.build_error)
+        text_put_lines(stderr, "", grade.ran ? grade.build_error : build.log);
+    if (!grade.ran && (!(options->is_recorded || options->json_file) || !build_blames_file(build)))
         exit(STATUS_BAD_INPUT);
-    report_unbuilt(options, build.log);
-    exit(options->autograder || options->autolab ? 0 : STATUS_BAD_INPUT);
+    grade.build_error = grade.ran ? grade.build_error : build.log;
+    report_closing(&(struct run){*options, .grade = grade});
+    if (options->autograder || options->autolab || grade.valid)
+        exit(0);
+    exit(grade.build_error ? STATUS_BAD_INPUT : STATUS_ALLOCATOR_FAILED);
 }
 
 static const struct allocator *build_named_file(const struct options *options)
@@ -21,9 +32,9 @@ static const struct allocator *build_named_file(const struct options *options)
     struct build build = {options->sources.list[0], options->overrides.handout,
                           .settings = options->settings};
     build_all(&build, 1, NULL);
-    text_put_lines(stderr, "", build.log);
     if (!build.module)
         give_up(options, build);
+    text_put_lines(stderr, "", build.log);
     return allocator_load(build.module);
 }
 
@@ -42,15 +53,7 @@ static void check_all(const struct run *run)
     for (size_t i = 0; i < run->suite.count; i++) {
         report_checking(run, i);
         evaluate_trace(run, i);
-        report_checked(run, i);
     }
-}
-
-static void time_all(const struct run *run)
-{
-    report_timing(run);
-    timing_measure(run);
-    report_timed(run);
 }
 
 static void shrink_a_failure(const struct run *run)
@@ -67,13 +70,19 @@ static int run_one(struct options *options)
     const bool is_named = options->sources.count > 0;
     output_protect(is_named ? options->sources.list[0] : built_in(options)->path);
     report_claim_outputs(options);
-    const struct run run =
+    struct run run =
         run_begin(options, is_named ? build_named_file(options) : built_in(options), suite);
+    const bool asks_course = course_driver_is_used(&run.options);
 
     report_opening(&run);
     check_all(&run);
-    if (!options->skip_timing)
-        time_all(&run);
+    if (!options->skip_timing) {
+        report_timing(&run);
+        timing_measure(&run);
+    }
+    if (asks_course)
+        course_driver_judge(&run);
+    report_problems(&run);
     report_tables(&run);
     if (options->shrink)
         shrink_a_failure(&run);
@@ -90,6 +99,7 @@ int main(int argc, char *argv[])
     if (options.sources.count > 1)
         options_refuse_for_one(&options, "a comparison");
     if (options.sources.count > 0)
-        build_become_driver(options.overrides.handout, options.settings, argv);
+        build_become_driver(options.overrides.handout, options.settings,
+                            options.is_recorded || options.course_driver, argv);
     return options.sources.count > 1 ? versus_files(&options) : run_one(&options);
 }

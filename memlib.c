@@ -15,7 +15,7 @@
 #include "config.h"
 #include "driver/allocator/allocator.h"
 
-enum { MARGIN = 1 << 20, FENCE = 1 << 16, CANARY_MASK = 0x66 };
+enum { MARGIN = 1 << 20, FENCE = 1 << 16, CANARY_MASK = 0x66, LIBC_MAPPED = 2 };
 
 static char *heap;
 static struct heap_status *state;
@@ -69,6 +69,9 @@ static void memlib_open(size_t limit, uintptr_t address, struct heap_status *sta
     *state = (struct heap_status){.start = (uintptr_t)heap, .limit = limit};
     guarded = false;
     protect_all(PROT_READ | PROT_WRITE);
+    /* The classic handout's heap comes from malloc, so libc's header for a mapping lies before it.
+     */
+    ((size_t *)(void *)heap)[-1] = whole_pages(limit + 2 * sizeof(size_t)) | LIBC_MAPPED;
 }
 
 static void memlib_guard(unsigned char fresh_byte, bool is_sparse)
@@ -176,5 +179,6 @@ size_t mem_pagesize(void)
     return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-const struct memlib mdriver_memlib = {memlib_open, mem_reset_brk, memlib_guard,
-                                      memlib_canary_intact, memlib_is_canary};
+const struct memlib mdriver_memlib = {memlib_open,     mem_reset_brk, (void (*)(bool))mem_init,
+                                      mem_heapsize,    memlib_guard,  memlib_canary_intact,
+                                      memlib_is_canary};

@@ -47,10 +47,10 @@ EOF
 
 says_its_method() {
     handout $space $ratios 'MAX_DENSE_HEAP=(100<<20)'
-    printf '%s\n' 'OldChip:regular:1000' 'NewChip:regular:2000' 'NewChip:checkpoint:4000' >"$H/throughputs.txt"
+    echo 'OtherChip:regular:2000' >"$H/throughputs.txt"
     run 0 "$T/scripted" --handout "$H"
-    says 'harmonic mean speed from 1000 to 1800 Kops' 'Assumed a reference speed of 2,000' 'Left out: unlisted.rep$'
-    run 0 "$T/scripted" --handout "$H" -C --mean total
+    says 'harmonic mean speed from 5000 to 9000 Kops' 'Assumed a reference speed of 10,000' 'Left out: unlisted.rep$'
+    run 0 "$T/scripted" --handout "$H" --mean total --reference-kops 4000
     says 'total speed from 2000 to 3600 Kops'
     never_says 'Assumed the .* mean'
     processor=$(sed -n 's/^model name[^:]*://p' /proc/cpuinfo 2>/dev/null | tr -d ' ' | head -n 1)
@@ -233,35 +233,14 @@ classic_rules() {
 }
 check "forbidden calls and global arrays are named, and fail only under --strict" classic_rules
 
-# penalised INDEX CONSTANT [SCRIPT]: with that name for the heap's limit, which tells the courses apart.
-penalised() {
-    handout MIN_SPACE=0 MAX_SPACE=.1 UTIL_WEIGHT=1 $ratios "$2=1000"
-    [ -z "$3" ] || echo "$3" >"$H/driver.pl"
-    run 0 "$T/ruled" --json --handout "$H"
-    [ "$(field perfidx)" = "$1" ] || fail "the index is not $1"
-}
-
 later_rules() {
     [ "$(getconf LONG_BIT)" = 64 ] && [ "$(uname)" != Darwin ] || give_up "it needs the sizes of 64-bit ELF"
     with_code edition2016 'char table[120];\n#define dbg_say(x) x\n#define PAIR (1, 2)'
-    penalised 100 MAX_HEAP_SIZE
+    run 0 "$T/ruled" --json traces/tiny.rep
     says '"rules": \[\]'
-    with_code edition2016 'char table[121];'
-    penalised 0 MAX_HEAP_SIZE
-    penalised 0 MAX_HEAP_SIZE './global_check.sh'
-    penalised 100 MAX_HEAP_SIZE './macro-check.pl'
-    penalised 100 MAX_DENSE_HEAP './mdriver-emulate'
-    (export NARROW=1; penalised 70 MAX_DENSE_HEAP './mdriver-emulate'; says 'cannot serve a block of 5 GiB')
-    with_code edition2016 'char table[144];\n#if 0\n # define TWICE(x) x, x\n#endif'
-    penalised 97 MAX_DENSE_HEAP
-    says 'Globals take 152 bytes.*table \(144 bytes\)' 'defines: TWICE"'
-    with_code edition2016 'char table[9000];'
-    penalised 80 MAX_DENSE_HEAP
+    with_code edition2016 'char table[121];\n#if 0\n # define TWICE(x) x, x\n#endif'
     run 0 "$T/ruled" traces/tiny.rep
-    says "For your course's score, add --handout"
-    never_says '\(rules\)'
-    with_code edition2016 '#define TWICE(x) x, x'
-    penalised 0 MAX_HEAP_SIZE
-    penalised 100 MAX_HEAP_SIZE './global_check.sh'
+    says 'Globals take 129 bytes.*table \(121 bytes\)' 'defines: TWICE$' "For your course's score, add --handout"
+    run 1 "$T/ruled" traces/tiny.rep --strict
 }
-check "2016's rules cost points only where the course's scripts take them" later_rules
+check "2016's rules on globals and macros are named, and fail only under --strict" later_rules

@@ -6,7 +6,7 @@
 #include <malloc.h>
 #endif
 
-const struct allocator *allocator_load(const char *module)
+static struct allocator *load(const char *module)
 {
     void *const handle = dlopen(module, RTLD_NOW | RTLD_LOCAL);
     const struct allocator *const exported = handle ? dlsym(handle, "mdriver_allocator") : NULL;
@@ -15,6 +15,14 @@ const struct allocator *allocator_load(const char *module)
     struct allocator *const allocator = kit_alloc(1, sizeof *allocator);
     *allocator = *exported;
     allocator->code.path = module;
+    return allocator;
+}
+
+const struct allocator *allocator_load(const char *module)
+{
+    struct allocator *const allocator = load(module);
+    const char *const timed = kit_format(ALLOCATOR_TIMED, module);
+    allocator->timed = access(timed, F_OK) == 0 ? load(timed) : NULL;
     return allocator;
 }
 

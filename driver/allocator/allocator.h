@@ -31,6 +31,10 @@ struct memlib {
     void (*open)(size_t limit, uintptr_t address, struct heap_status *status);
     void (*reset_brk)(void);
 
+    /* In place of `open`, where the memlib is a handout's. Some take "sparse" as an argument. */
+    void (*init)(bool is_sparse);
+    size_t (*heapsize)(void);
+
     /*
      * Empties the heap and guards it from now on: new memory holds `fresh_byte` unless the heap is
      * sparse, the rest of brk's page holds a canary, and the pages on either side fault.
@@ -58,6 +62,7 @@ struct allocator {
     const struct memlib *memlib; /* NULL if it has no simulated heap, and then so is all the rest */
     struct hooks *hooks;
     struct code code;
+    const struct allocator *timed; /* the same on the handout's own memlib.c, or NULL */
 
     /* What build.sh learnt. Spaces part the words of a list. */
     const char *source, *path;   /* the file, as the user named it and in full */
@@ -77,7 +82,9 @@ struct allocator {
 /* The one name that a module exports. In a driver that has none linked in, its `mm` is NULL. */
 extern const struct allocator mdriver_allocator __attribute__((visibility("default")));
 
-/* Exits with a message if the module cannot be loaded. */
+/* Exits with a message if the module cannot be loaded. Its timed twin is beside it, if it has one.
+ */
+#define ALLOCATOR_TIMED "%s.timed"
 const struct allocator *allocator_load(const char *module);
 
 /* The C library's allocator, set up to run at its best. */
@@ -97,11 +104,14 @@ bool allocator_has_file(const struct allocator *allocator, const char *file);
 
 /* ---- build.c ---- */
 
+enum { BUILD_SECONDS = 60 };
+
 struct build {
     const char *source;
     const char *handout;   /* or NULL */
     struct words settings; /* NAME=value */
 
+    bool timed_out;
     const char *module; /* NULL if it does not build */
     const char *log;    /* the compiler's messages */
 };
@@ -120,8 +130,11 @@ bool build_blames_file(struct build failed);
  */
 struct child build_driver(const char *handout, struct words settings);
 
-/* Returns only in a driver that suits these settings. Any other becomes one that does. */
-void build_become_driver(const char *handout, struct words settings, char *argv[]);
+/*
+ * Returns only in a driver that suits these settings. Any other becomes one that does. Where there
+ * can be no 32-bit driver, a 64-bit one stands in for a handout's, unless it `must_match`.
+ */
+void build_become_driver(const char *handout, struct words settings, bool must_match, char *argv[]);
 
 /* A path for a program, in a new scratch folder. Exits with a message if none could run there. */
 char *build_scratch_program(const char *name);
@@ -132,13 +145,10 @@ struct words build_course_flags(const char *handout);
 /* ---- rules.c ---- */
 
 enum rule { RULE_FORBIDDEN_CALL, RULE_GLOBALS, RULE_MACRO, RULE_COUNT };
-enum { RULES_GLOBAL_BYTES = 128 }; /* what 2016 and later allow */
 
 struct rules {
     char *broken[RULE_COUNT]; /* a sentence that names the offenders, or NULL */
     size_t broken_count;
-    size_t excess_bytes;       /* over RULES_GLOBAL_BYTES */
-    double wide_sizes_penalty; /* Only a replay can find this, so rules_check leaves it 0. */
 };
 
 extern const char *const rules_kinds[RULE_COUNT]; /* one word each, for programs */

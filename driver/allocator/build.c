@@ -1,8 +1,6 @@
 /* Runs build.sh, which makes a module of a file, and make.sh, which makes a driver for it. */
 #include "allocator.h"
 
-enum { BUILD_SECONDS = 60 };
-
 struct words build_course_flags(const char *handout)
 {
     static const char *asked;
@@ -34,7 +32,7 @@ static struct child child_for(struct build *build, bool is_announced)
     struct words command = WORDS("sh", files_in_kit("driver/allocator/build.sh"), "-W",
                                  files_folder(build->module), "-M", KIT_MACHINE);
     if (build->handout)
-        words_add(&command, "-H", realpath(build->handout, NULL), "-F",
+        words_add(&command, "-H", build->handout, "-F",
                   words_join(build_course_flags(build->handout), " "));
     words_add(&command, "--", build->module, build->source);
     words_add_all(&command, build->settings.list);
@@ -52,6 +50,7 @@ void build_all(struct build builds[], size_t count, const char *label)
     for (size_t i = 0; i < count; i++) {
         builds[i].module = children[i].status == 0 ? builds[i].module : NULL;
         builds[i].log = children[i].output;
+        builds[i].timed_out = children[i].timed_out;
         if (children[i].timed_out)
             builds[i].log =
                 kit_format("%s:1: error: the compiler had not finished after %d s, so it "
@@ -109,8 +108,12 @@ static bool is_sure_to_suit(const char *handout, struct words settings)
            is_set_to(settings, "SANITIZE", "0", strstr(KIT_MACHINE, "-fsanitize") ? "1" : "0");
 }
 
-void build_become_driver(const char *handout, struct words settings, char *argv[])
+void build_become_driver(const char *handout, struct words settings, bool must_match, char *argv[])
 {
+    settings = words_of(settings.list);
+    if (must_match && !words_value(settings, "BITS") &&
+        words_have(build_course_flags(handout), "-m32"))
+        words_add(&settings, "BITS=32");
     if (is_sure_to_suit(handout, settings))
         return;
     const struct child make = build_driver(handout, settings);

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Usage: build.sh [OPTION...] OUTPUT SOURCE [NAME=value]...
-# Builds the allocator in SOURCE, of any edition, into the module OUTPUT. The settings are make's.
+# Builds the allocator in SOURCE, of any edition, into the module OUTPUT, and where the handout has
+# a memlib.c, into OUTPUT.timed with that. The settings are make's.
 #   -L OBJECTS   link it with these into a program, instead
 #   -M FLAGS     the driver's word size and sanitizers
 #   -H HANDOUT   the course's folder, and -F FLAGS what handout.sh says of it
@@ -58,7 +59,9 @@ if [ -z "$work" ]; then
     trap 'exit 130' INT TERM HUP
 fi
 
-compile_runtime &
+follow_course
+use_compiler "${course_compiler:-$CC}" || use_compiler "$CC" || refuse "$CC cannot be run"
+{ compile_course_memlib && compile_runtime; } &
 runtime_job=$!
 copy_sources
 find_how_it_compiles || explain_failure

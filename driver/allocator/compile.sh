@@ -29,7 +29,7 @@ copy_sources() {
         copy "$path" allocator.c "$source"
         copy "$kit/driver/allocator/adapter.c" adapter.c
         for header in ${handout:+"$handout"/*.h} "$folder"/*.h; do
-            case ${header##*/} in mm.h | memlib.h) ;; *) copy "$header" "${header##*/}" ;; esac
+            case ${header##*/} in mm.h | memlib.h) ;; *) copy "$header" "${header##*/}" "${header#"$from/"}" ;; esac
         done
         copy "${handout:-$kit}/config.h" config.h
         for header in mm.h memlib.h; do
@@ -91,6 +91,13 @@ compile() {
 compile_runtime() {
     $CC $MODULE_FLAGS -D_GNU_SOURCE -I "$kit" $CPPFLAGS $CFLAGS $machine -O2 \
         -c "$kit/driver/allocator/runtime.c" -o "$work/runtime.o" 2>"$work/runtime.log"
+}
+
+# Its mem_sbrk often makes a system call, which the course's timing includes.
+compile_course_memlib() {
+    [ -z "$handout" ] || [ -n "$driver" ] || [ ! -f "$handout/memlib.c" ] ||
+        $compiler $MODULE_FLAGS -w $lenience -DDRIVER $CFLAGS $machine $course_flags \
+            -c "$handout/memlib.c" -o "$work/memlib.o" 2>/dev/null || :
 }
 
 # symbols OBJECT...: a line of name, type, address and size for each, in nm's portable format.

@@ -58,8 +58,6 @@ try_editions() {
 # declare what only clang accepts.
 find_how_it_compiles() {
     shortest= types='-include stdint.h -include stdbool.h'
-    follow_course
-    use_compiler "${course_compiler:-$CC}" || use_compiler "$CC" || refuse "$CC cannot be run"
     { [ -f "${handout:+$handout/mm.h}" ] && try_with course -DMM_EDITION=2016; } || try_editions kit ||
         { [ -f "${handout:+$handout/mm.h}" ] && try_with course "-DMM_EDITION=2016 $types"; } ||
         try_editions kit "$types" ||
@@ -76,7 +74,7 @@ note() {
 refuse_other_interface() {
     ! grep -Eqw 'mem_map|mem_unmap|mm_exit' "$path" ||
         refuse "$source: error: it is written for another interface (mem_map, or mm_init(range_t **)" \
-            "and mm_exit), which this driver does not support."
+            "and mm_exit), which only the course's own driver can run. Add --course-driver."
 }
 
 explain_failure() {

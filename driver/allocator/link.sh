@@ -57,7 +57,7 @@ put_facts() {
     fact source "$source"
     fact path "$path"
     fact kit "$kit"
-    [ -z "$handout" ] || fact handout "$handout"
+    [ -z "$handout" ] || fact handout "$(cd "$handout" && pwd)"
     [ -z "$checker_call" ] || fact checker_name "$checker"
     put_lists
     echo ".alignment = ${ALIGNMENT:-0},"
@@ -76,7 +76,8 @@ link_output() {
     if [ -z "$driver" ]; then
         # Apple's linker always refuses a missing name. A sanitizer's names are the driver's to give.
         predefines __APPLE__ || case "$CFLAGS $machine" in *-fsanitize*) ;; *) set -- "$@" -Wl,-z,defs ;; esac
-        "$@" -shared -o "$output" $LDFLAGS -lm
+        [ ! -f "$work/memlib.o" ] || "$@" "$work/memlib.o" -shared -o "$output.timed" $LDFLAGS -lm 2>/dev/null &
+        "$@" -shared -o "$output" $LDFLAGS -lm && wait
     else
         "$@" -fno-sanitize=all -r -nostdlib -o "$work/module.o" &&
             { predefines __APPLE__ || objcopy -w -G mdriver_allocator -G '__*' "$work/module.o"; } &&

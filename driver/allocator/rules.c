@@ -1,7 +1,7 @@
 /* The lab's written rules, which depend on the allocator's edition. */
 #include "allocator.h"
 
-enum { LARGEST_SCALAR = 8 };
+enum { LARGEST_SCALAR = 8, BYTES_FROM_2016 = 128 };
 
 const char *const rules_kinds[] = {"forbidden-call", "globals", "macro"};
 
@@ -64,13 +64,11 @@ struct rules rules_check(const struct allocator *allocator)
                "Arrays and structs must be kept in the heap, but as globals it has", globals);
         return rules;
     }
-    if (total > RULES_GLOBAL_BYTES) {
-        rules.excess_bytes = total - RULES_GLOBAL_BYTES;
+    if (total > BYTES_FROM_2016)
         report(&rules, RULE_GLOBALS,
                kit_format("Globals take %s, and the lab allows %d", text_amount(total, "byte").text,
-                          RULES_GLOBAL_BYTES),
+                          BYTES_FROM_2016),
                globals);
-    }
     report(&rules, RULE_MACRO, "The lab bans function-like macros, but it defines",
            names_among(allocator->macros, is_banned_macro));
     return rules;

@@ -1,6 +1,16 @@
 /* What build.sh puts in every module beside the allocator: memlib, and the ways out. */
 #include "memlib.c"
 
+/* For timing, the handout's own memlib.c is linked too, and takes the place of these. */
+#pragma weak mem_init
+#pragma weak mem_deinit
+#pragma weak mem_reset_brk
+#pragma weak mem_sbrk
+#pragma weak mem_heap_lo
+#pragma weak mem_heap_hi
+#pragma weak mem_heapsize
+#pragma weak mem_pagesize
+
 struct hooks mdriver_hooks;
 
 /*

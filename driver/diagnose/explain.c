@@ -375,7 +375,9 @@ struct explanation explain_failure(const struct options *options, const struct r
     put_earlier_trampling(&story);
     put_refusal(&story);
     if (failure == &result->warning)
-        fputs(result_has_failed(result)
+        fputs(result->missed_by_course
+                  ? "The course's driver misses this, so its score stands. It is still a bug.\n"
+              : result_has_failed(result)
                   ? "This is a bug too, but not the one that fails the trace.\n"
                   : "A handout's driver lets this pass, so the score stands. It is still a bug.\n",
               story.out);

@@ -155,6 +155,7 @@ struct step {
 struct result {
     const struct trace *trace;
     bool skipped;
+    bool unmeasured, missed_by_course; /* It failed here, but the course's driver passes it. */
     struct failure failure;
     struct failure warning; /* what only the guarded heap exposed */
     size_t heap_size;       /* its high-water mark */
@@ -263,6 +264,7 @@ struct replay_plan {
     size_t heap_size;        /* what the checked replay used */
     double seconds;          /* how long to keep trying for a faster replay */
     struct sampler *sampler; /* or NULL */
+    bool has_course_memlib;
 
     /* Experiments that narrow down a failure. */
     bool skip_first_run, stop_after_first_run;

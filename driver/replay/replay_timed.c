@@ -76,18 +76,18 @@ static double time_once(const struct timer *timer)
 {
     const struct trace *const trace = timer->plan->trace;
     memset(timer->payloads, 0, trace->slots * sizeof *timer->payloads);
-    if (timer->memlib)
-        timer->memlib->reset_brk();
     timer->log->position = (struct position){.run = timer->log->position.run + 1};
 
     /* The wall clock is the finer, but on a busy machine it counts other programs' turns. */
     const double cpu_start = kit_cpu_now(), start = kit_now();
+    if (timer->memlib) /* The courses time this too. */
+        timer->memlib->reset_brk();
     const bool passed = run_trace(timer);
     timer->log->position.stage = STAGE_DRIVER;
     const double wall = kit_now() - start, cpu = kit_cpu_now() - cpu_start;
     const double secs = cpu > 0 ? fmin(wall, cpu) : wall;
-    if (timer->log->position.run == 1)
-        timer->log->heap_size = memlib_high_water(&timer->log->heap);
+    if (timer->log->position.run == 1 && timer->memlib)
+        timer->log->heap_size = KIT_MAX(timer->log->heap.high_water, timer->memlib->heapsize());
 
     for (size_t i = 0; passed && !timer->memlib && i < trace->leftover_count; i++)
         timer->plan->allocator->mm->release(timer->payloads[trace->leftovers[i]]);
@@ -108,7 +108,8 @@ static bool wants_more(const struct timer *timer, unsigned samples, double elaps
     const struct replay_plan *const plan = timer->plan;
     if (plan->pause.run > 0)
         return timer->log->position.run < plan->pause.run;
-    if (!timer->memlib && samples < 2) /* Its first replay takes page faults. */
+    if ((!timer->memlib || plan->has_course_memlib) &&
+        samples < 2) /* Its first replay takes page faults. */
         return true;
     if (!plan->sampler && samples >= LEAST_SAMPLES && timer->log->position.run >= MOST_REPLAYS)
         return false;
@@ -119,7 +120,9 @@ void replay_timed(const struct replay_plan *plan, struct replay_log *log)
 {
     const struct timer timer = {plan, log, kit_alloc(plan->trace->slots, sizeof(void *)),
                                 plan->allocator->memlib};
-    if (timer.memlib) { /* Its pages are touched now, so that no fault lands in a timing. */
+    if (plan->has_course_memlib) {
+        timer.memlib->init(false);
+    } else if (timer.memlib) { /* Its pages are touched now, so that no fault lands in a timing. */
         timer.memlib->open(plan->heap_limit, REPLAY_HEAP_ADDRESS, &log->heap);
         for (size_t offset = 0; offset < plan->heap_size; offset += LEAST_PAGE)
             ((volatile char *)log->heap.start)[offset] = 0;

@@ -140,7 +140,7 @@ static void conclude(const struct trial *trial, const struct exit_info *ending,
 {
     const struct replay_log *const log = trial->log;
     /* An exit outside the allocator is the driver's own, and only the system sends SIGKILL. */
-    if (ending->how == ENDED_BY_EXIT &&
+    if (ending->how == ENDED_BY_EXIT && !trial->plan->has_course_memlib &&
         (log->position.stage == STAGE_DRIVER || log->heap.machine_failed))
         kit_fatal("%s: %s", trial->plan->trace->path, result->output.head);
     if (ending->how == ENDED_BY_SIGNAL && ending->code == SIGKILL)

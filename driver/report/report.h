@@ -9,12 +9,14 @@
 
 void report_opening(const struct run *run);
 void report_checking(const struct run *run, size_t index);
-void report_checked(const struct run *run, size_t index);
 void report_timing(const struct run *run);
-void report_timed(const struct run *run);
+void report_problems(const struct run *run);
 void report_tables(const struct run *run);
 void report_shrunk(const struct run *run, struct shrunk *outcome);
-void report_verdict(const struct run *run);
+
+/* The last lines: the errors or the index, and whose it is. */
+char *report_verdict(const struct run *run);
+const char *report_remark(const struct run *run); /* on a course's score far from ours, or NULL */
 
 /* The traces, the formula and what was assumed. */
 void report_method(const struct options *options, const struct suite *suite);
@@ -36,21 +38,21 @@ char *report_output(const struct run *run, const struct result *result);
 void report_claim_outputs(const struct options *options);
 struct output report_open_json(const struct options *options);
 
-/* Whether a program takes the result, so that a file which does not build needs one too. */
-bool report_is_recorded(const struct options *options);
-
-/* These write the files, and end stdout with the verdict and the lines for scripts. */
+/*
+ * Writes the files, and ends stdout with the verdict and the lines for scripts. For a file that we
+ * cannot build, the run has no allocator and no traces, and its grade says what there is to say.
+ */
 void report_closing(const struct run *run);
-void report_unbuilt(const struct options *options, const char *log);
+
+/* The score for a gradebook, on the course's own scale. */
+double report_points(const struct run *run);
 
 /* ---- Each format ---- */
 
 enum { REPORT_JSON_FORMAT = 1 };
 
 void report_json(FILE *out, const struct run *run);
-void report_json_unbuilt(FILE *out, const char *log);
 void report_gradescope(FILE *out, const struct run *run);
-void report_gradescope_unbuilt(FILE *out, const char *log);
 void report_html(FILE *out, const struct run *run);
 
 /* ---- steps.c and profile.c ---- */

@@ -21,23 +21,25 @@ struct output report_open_json(const struct options *options)
                               : (struct output){stdout, .path = "standard output"};
 }
 
-bool report_is_recorded(const struct options *options)
-{
-    return options->autograder || options->autolab || options->gradescope || options->json_file;
-}
-
 static double or_zero(double figure)
 {
     return isnan(figure) ? 0 : figure;
 }
 
-static void print_for_scripts(const struct options *options, struct score score)
+double report_points(const struct run *run)
 {
-    if (options->autograder)
+    const double index = or_zero(score_run(run).index);
+    return run->grade.ran ? index * run->grade.out_of / 100 : rint(index);
+}
+
+static void print_for_scripts(const struct run *run)
+{
+    const struct score score = score_run(run);
+    if (run->options.autograder)
         printf("correct:%zu\nperfidx:%.0f\n", score.valid, or_zero(score.index));
-    if (options->autolab)
-        printf("{\"scores\": {\"Autograded Score\": %.0f}, \"scoreboard\": [%.0f, %.1f, %.0f]}\n",
-               score.index, score.index, score.failed ? 0 : or_zero(100 * score.util),
+    if (run->options.autolab)
+        printf("{\"scores\": {\"Autograded Score\": %g}, \"scoreboard\": [%g, %.1f, %.0f]}\n",
+               report_points(run), report_points(run), score.failed ? 0 : or_zero(100 * score.util),
                score.failed ? 0 : or_zero(score.kops[MEAN_DEFAULT]));
     kit_flush_stdout();
 }
@@ -45,7 +47,7 @@ static void print_for_scripts(const struct options *options, struct score score)
 void report_closing(const struct run *run)
 {
     const struct options *const options = &run->options;
-    if (options->html) {
+    if (options->html && options->allocator) {
         struct output output = output_open(options->html, HTML_KIND);
         report_html(output.stream, run);
         output_commit(&output);
@@ -61,21 +63,6 @@ void report_closing(const struct run *run)
         output_commit(&output);
     }
     if (!options->json)
-        report_verdict(run);
-    print_for_scripts(options, score_run(run));
-}
-
-void report_unbuilt(const struct options *options, const char *log)
-{
-    if (options->gradescope) {
-        struct output output = output_open(options->gradescope, GRADESCOPE_KIND);
-        report_gradescope_unbuilt(output.stream, log);
-        output_commit(&output);
-    }
-    if (options->json_file) {
-        struct output output = report_open_json(options);
-        report_json_unbuilt(output.stream, log);
-        output_commit(&output);
-    }
-    print_for_scripts(options, (struct score){.failed = 1});
+        text_put_lines(stdout, "", report_verdict(run));
+    print_for_scripts(run);
 }

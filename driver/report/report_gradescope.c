@@ -26,7 +26,7 @@ static char *describe_trace(const struct run *run, const struct result *result)
     if (result->skipped)
         return explain_skip(result->trace);
     FILE *const out = text_open();
-    if (result_is_valid(result))
+    if (result_is_valid(result) && !result->unmeasured)
         fprintf(out, "Utilization %.1f%%, %.0f Kops\n", 100 * score_util(result),
                 score_kops((double)result->trace->count, result->secs));
     put_problem(out, "", run, result, &result->failure);
@@ -38,10 +38,10 @@ static char *describe_trace(const struct run *run, const struct result *result)
 
 static char *describe_index(const struct run *run)
 {
+    if (!run->options.allocator && run->grade.build_error)
+        return kit_format("The file does not build:\n%.20000s", run->grade.build_error);
     FILE *const out = text_open();
-    fprintf(out, "%s\nFormula: %s\n",
-            score_run(run).failed > 0 ? "The index is 0 until every trace passes."
-                                      : report_index_sum(run, 0),
+    fprintf(out, "%.20000sFormula: %s\n", report_verdict(run),
             course_describe(&run->options.course));
     text_put_lines(out, "Rule broken: ", words_join(rules_sentences(&run->rules), "\n"));
     return text_close(out);
@@ -55,42 +55,25 @@ static void put_ranking(struct json *json, const char *name, double value)
     json_close(json, '}');
 }
 
-static struct json begin(FILE *out, struct score score, const char *summary)
-{
-    struct json json = {.out = out};
-    json_open(&json, NULL, '{');
-    json_number(&json, "score", rint(score.index));
-    json_open(&json, "tests", '[');
-    put_test(&json, "Perf index", rint(score.index), 100, score.failed == 0, summary);
-    return json;
-}
-
-static void end(struct json *json, struct score score)
-{
-    const bool passed = score.failed == 0;
-    json_close(json, ']');
-    json_open(json, "leaderboard", '[');
-    put_ranking(json, "Perf index", rint(score.index));
-    put_ranking(json, "Utilization", passed ? rint(1000 * score.util) / 10 : 0);
-    put_ranking(json, "Kops", passed ? rint(score.kops[MEAN_DEFAULT]) : 0);
-    json_close(json, ']');
-    json_close(json, '}');
-}
-
 void report_gradescope(FILE *out, const struct run *run)
 {
-    struct json json = begin(out, score_run(run), describe_index(run));
-    for (size_t i = 0; i < run->suite.count; i++) {
-        const struct result *const result = &run->results[i];
+    const struct score score = score_run(run);
+    const bool passed = score.failed == 0;
+    struct json json = {.out = out};
+    json_open(&json, NULL, '{');
+    json_number(&json, "score", report_points(run));
+    json_open(&json, "tests", '[');
+    put_test(&json, "Perf index", report_points(run), run->grade.ran ? run->grade.out_of : 100,
+             passed, describe_index(run));
+    for (const struct result *result = run->results; result < run->results + run->suite.count;
+         result++)
         put_test(&json, result->trace->name, 0, 0, !result_has_failed(result),
                  describe_trace(run, result));
-    }
-    end(&json, score_run(run));
-}
-
-void report_gradescope_unbuilt(FILE *out, const char *log)
-{
-    const struct score score = {.failed = 1};
-    struct json json = begin(out, score, kit_format("The file does not build:\n%.20000s", log));
-    end(&json, score);
+    json_close(&json, ']');
+    json_open(&json, "leaderboard", '[');
+    put_ranking(&json, "Perf index", report_points(run));
+    put_ranking(&json, "Utilization", passed ? rint(1000 * score.util) / 10 : 0);
+    put_ranking(&json, "Kops", passed ? rint(score.kops[MEAN_DEFAULT]) : 0);
+    json_close(&json, ']');
+    json_close(&json, '}');
 }

@@ -36,7 +36,7 @@ static void put_row(FILE *out, const struct run *run, size_t index)
             : result->skipped       ? "skipped"
                                     : "<b>no</b>",
             text_count(trace->count).text);
-    if (!result_is_valid(result)) {
+    if (!result_is_valid(result) || result->unmeasured) {
         fputs("<td>-<td>-<td>-\n", out);
         return;
     }
@@ -77,7 +77,7 @@ static void put_section(FILE *out, const struct run *run, size_t index)
 {
     const struct result *const result = &run->results[index];
     html_put(out, kit_format("<h2 id=\"trace%zu\">", index), result->trace->name, "");
-    if (result_is_valid(result))
+    if (result_is_valid(result) && !result->unmeasured)
         fprintf(out, "<small>%.1f%% utilization</small>", 100 * score_util(result));
     fputs("</h2>\n", out);
     if (result->skipped)
@@ -92,7 +92,7 @@ static void put_section(FILE *out, const struct run *run, size_t index)
 static double merit(const struct run *run, const struct result *result)
 {
     if (result_has_failed(result) || result_has_warning(result))
-        return result_has_failed(result) ? -3 : score_util(result) - 2;
+        return result_has_failed(result) ? -3 : fmax(score_util(result), 0) - 2;
     if (result->skipped)
         return INFINITY;
     const bool counts = score_counts(run, (size_t)(result - run->results), WEIGHT_UTIL);
@@ -131,6 +131,8 @@ void report_html(FILE *out, const struct run *run)
     html_open(out, "Malloc lab report", style);
     html_put(out, "<p>", report_title(run), "</p>\n");
     put_summary(out, score_run(run));
+    if (run->grade.ran)
+        html_put(out, "<pre>", report_verdict(run), "</pre>\n");
     html_put(out, "<p>Formula: ", course_describe(&run->options.course), "</p>\n");
     for (enum rule rule = 0; rule < RULE_COUNT; rule++)
         if (run->rules.broken[rule])

@@ -91,16 +91,37 @@ static void put_method(struct json *json, const struct run *run)
                     : NULL);
 }
 
+static void put_course_grade(struct json *json, const struct run *run)
+{
+    const struct course_grade *const grade = &run->grade;
+    if (grade->build_error) {
+        json_string(json, "build_error", grade->build_error);
+        json_bool(json, "build_timed_out", grade->build_timed_out);
+    }
+    if (!grade->ran) {
+        json_string(json, "course_driver", NULL);
+        return;
+    }
+    json_open(json, "course_driver", '{');
+    json_bool(json, "valid", grade->valid);
+    json_number(json, "score", grade->score);
+    json_number(json, "out_of", grade->out_of);
+    json_string(json, "message", grade->failure ? grade->failure : report_remark(run));
+    json_close(json, '}');
+}
+
 void report_json(FILE *out, const struct run *run)
 {
     const struct score score = score_run(run);
     struct json json = {.out = out};
     json_open(&json, NULL, '{');
     json_number(&json, "format", REPORT_JSON_FORMAT);
-    json_string(&json, "allocator", report_title(run));
-    json_string(&json, "edition", allocator_edition_name(run->options.allocator));
+    if (run->options.allocator) {
+        json_string(&json, "allocator", report_title(run));
+        json_string(&json, "edition", allocator_edition_name(run->options.allocator));
+        json_number(&json, "alignment", (double)limits_alignment(&run->options));
+    }
     json_number(&json, "bits", sizeof(void *) * CHAR_BIT);
-    json_number(&json, "alignment", (double)limits_alignment(&run->options));
     json_string(&json, "trace_checksum", suite_checksum(&run->suite));
     json_number(&json, "correct", (double)score.valid);
     json_number(&json, "errors", (double)score.failed);
@@ -109,7 +130,9 @@ void report_json(FILE *out, const struct run *run)
     json_number(&json, "perfidx", rint(score.index));
     json_number(&json, "util_points", score.util_points);
     json_number(&json, "speed_points", score.speed_points);
-    json_number(&json, "penalty", score.penalty);
+    json_number(&json, "penalty", 0); /* Format 1 has it. */
+    json_number(&json, "estimate", rint(score.estimate));
+    put_course_grade(&json, run);
     json_number(&json, "slowest_perfidx", rint(score.slowest_index));
     if (run->options.time_libc)
         json_number(&json, "times_libc", score.times_libc);
@@ -121,16 +144,5 @@ void report_json(FILE *out, const struct run *run)
     put_skipped(&json, run);
     put_rules(&json, &run->rules);
     put_method(&json, run);
-    json_close(&json, '}');
-}
-
-void report_json_unbuilt(FILE *out, const char *log)
-{
-    struct json json = {.out = out};
-    json_open(&json, NULL, '{');
-    json_number(&json, "format", REPORT_JSON_FORMAT);
-    json_number(&json, "errors", 1);
-    json_number(&json, "perfidx", 0);
-    json_string(&json, "build_error", log);
     json_close(&json, '}');
 }

@@ -41,9 +41,9 @@ void report_method(const struct options *options, const struct suite *suite)
     const struct course *const course = &options->course;
     text_put_lines(stdout, "", suite->choice ? suite->choice : "");
     if (course->handout)
-        print_labelled("Scoring as the handout in ",
+        print_labelled("The traces and the formula are those of the handout in ",
                        options->found_handout ? "this folder" : course->handout,
-                       options->overrides.checkpoint ? " does at its checkpoint\n" : " does\n");
+                       options->overrides.checkpoint ? ", at its checkpoint\n" : "\n");
     if (!options->skip_timing)
         text_put_lines(stdout, "Formula: ", course_describe(course));
     text_put_lines(stdout, "Note: ", words_join(course->notes, "\n"));
@@ -137,7 +137,7 @@ static void print_failure(const struct run *run, size_t index)
     print_problem(run, index, false);
 }
 
-void report_checked(const struct run *run, size_t index)
+static void print_problems_of(const struct run *run, size_t index)
 {
     const struct result *const result = &run->results[index];
     print_problem(run, index, true);
@@ -153,11 +153,10 @@ void report_timing(const struct run *run)
         fputs("Timing\n", stream_for_people(run));
 }
 
-void report_timed(const struct run *run)
+void report_problems(const struct run *run)
 {
     for (size_t i = 0; i < run->suite.count; i++)
-        if (result_has_failed(&run->results[i]) && run->results[i].failure.timed)
-            print_failure(run, i);
+        print_problems_of(run, i);
 }
 
 /* ---- Tables ---- */
@@ -263,42 +262,72 @@ void report_shrunk(const struct run *run, struct shrunk *outcome)
 char *report_index_sum(const struct run *run, int decimals)
 {
     const struct score score = score_run(run);
-    const char *const penalty =
-        score.penalty > 0
-            ? kit_format(" - %.*f (rules)", score.penalty == rint(score.penalty) ? decimals : 1,
-                         score.penalty)
-            : "";
-    return kit_format("%.*f (util) %c %.*f (thru)%s = %.*f", decimals, score.util_points,
+    return kit_format("%.*f (util) %c %.*f (thru) = %.*f", decimals, score.util_points,
                       run->options.course.takes_lesser ? '&' : '+', decimals, score.speed_points,
-                      penalty, decimals, score.index);
+                      decimals, score.estimate);
 }
 
-static void print_index(const struct run *run)
+static void put_index(FILE *out, const struct run *run)
 {
     const struct score score = score_run(run);
     const struct course *const course = &run->options.course;
     if (course->mean != MEAN_TOTAL)
-        printf("The %s mean of the speeds is %.0f Kops\n", course_mean_names[course->mean],
-               score.kops[MEAN_DEFAULT]);
-    printf("Perf index = %s/100\n", report_index_sum(run, 0));
+        fprintf(out, "The %s mean of the speeds is %.0f Kops\n", course_mean_names[course->mean],
+                score.kops[MEAN_DEFAULT]);
+    if (run->options.time_libc && !isnan(score.times_libc))
+        fprintf(out, "Speed = %.3gx libc (geometric mean over the traces)\n", score.times_libc);
+    fprintf(out, "%s = %s/100\n", run->grade.ran ? "Our estimate" : "Perf index",
+            report_index_sum(run, 0));
+    if (run->grade.ran)
+        return;
     if (rint(score.slowest_index) < rint(score.index))
-        printf("Timing noise moves the index: this run's rounds gave %.0f to %.0f.\n",
-               score.slowest_index, score.index);
+        fprintf(out, "Timing noise moves the index: this run's rounds gave %.0f to %.0f.\n",
+                score.slowest_index, score.index);
+    if (course->handout)
+        fputs("This is an estimate. --course-driver gives the course's own score.\n", out);
 }
 
-void report_verdict(const struct run *run)
+static void put_course_grade(FILE *out, const struct run *run)
 {
-    const struct options *const options = &run->options;
+    const struct course_grade *const grade = &run->grade;
+    if (!run->options.allocator && !grade->build_error)
+        fputs("The kit cannot run this file itself, so there is no diagnosis.\n", out);
+    if (grade->failure)
+        fprintf(out, "The course's driver fails it: %s\n", grade->failure);
+    if (grade->build_error && run->options.allocator)
+        fputs(grade->build_error, out);
+    if (grade->line)
+        fprintf(out, "The course's driver says:\n%s\n", grade->line);
+    if (report_remark(run))
+        fprintf(out, "%s\n", report_remark(run));
+}
+
+const char *report_remark(const struct run *run)
+{
+    enum { FAR = 5 };
     const struct score score = score_run(run);
-    if (options->time_libc && score.failed == 0 && !isnan(score.times_libc))
-        printf("Speed = %.3gx libc (geometric mean over the traces)\n", score.times_libc);
+    if (!run->grade.valid || score.failed > 0 || score.valid == 0 ||
+        !(fabs(score.index - score.estimate) > FAR))
+        return NULL;
+    return kit_format("The course's score, %.0f in 100, is far from our estimate of %.0f. Its "
+                      "driver may have a formula of its own, or the machine was busy.",
+                      score.index, score.estimate);
+}
+
+char *report_verdict(const struct run *run)
+{
+    const struct score score = score_run(run);
+    FILE *const out = text_open();
     if (score.warned > 0)
-        printf("%s a warning, which --strict would fail\n",
-               score.warned == 1 ? "1 trace has" : kit_format("%zu traces have", score.warned));
-    if (score.failed > 0)
-        printf("Terminated with %zu errors\n", score.failed); /* Scripts know it in this form. */
-    else if (options->skip_timing || score.valid == 0)
-        printf("No errors in %s (not timed)\n", text_amount(score.valid, "trace").text);
-    else
-        print_index(run);
+        fprintf(out, "%s a warning, which --strict would fail\n",
+                score.warned == 1 ? "1 trace has" : kit_format("%zu traces have", score.warned));
+    if (score.failed == 0 && score.valid > 0 && !isnan(score.estimate))
+        put_index(out, run);
+    else if (score.failed == 0 && !run->grade.ran)
+        fprintf(out, "No errors in %s (not timed)\n", text_amount(score.valid, "trace").text);
+    if (run->grade.ran)
+        put_course_grade(out, run);
+    if (score.failed > 0 && run->options.allocator) /* Scripts know it in this form. */
+        fprintf(out, "Terminated with %zu errors\n", score.failed);
+    return text_close(out);
 }

@@ -268,8 +268,7 @@ void steps_print(FILE *out, const struct run *run)
 void steps_print_shrunk(FILE *out, const struct run *run, struct trace *trace)
 {
     struct result result = {.trace = trace};
-    struct run small = {
-        limits_without_budget(&run->options), {trace, 1, NULL}, &result, run->rules};
+    struct run small = {limits_without_budget(&run->options), {trace, 1, NULL}, .results = &result};
     small.options.steps = (struct line_range){0};
     evaluate_trace(&small, 0);
     steps_print(out, &small);

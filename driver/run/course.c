@@ -1,8 +1,6 @@
 /* How a course scores: one formula, with the constants of its config.h. */
 #include "run.h"
 
-enum { EMULATOR_POINTS = 30 };
-
 static const double CLASSIC_WEIGHT = 0.6, CLASSIC_OPS = 600e3, USUAL_REFERENCE_KOPS = 10000;
 
 const char *const course_mean_names[] = {"", "total", "harmonic", "geometric"};
@@ -39,56 +37,22 @@ static bool defines(struct loader *loader, const char *name)
     return !isnan(value_of(loader, name, NAN));
 }
 
-static const char *read_course_file(const struct course *course, const char *name)
-{
-    const char *const folder = course->handout ? course->handout : files_kit();
-    return folder ? files_read(files_join(folder, name)) : "";
-}
-
-/* The checks came in over the years, so the grading script is asked. With none, the rules hold. */
-static void load_penalties(struct course *course, bool is_penn_state)
-{
-    const char *const script = read_course_file(course, "driver.pl");
-    const bool checks_globals = !script[0] || strstr(script, "global_check") ||
-                                strstr(read_course_file(course, "mdriver.c"), "GlobalSpaceUsage");
-    if (checks_globals)
-        course->globals_penalty = is_penn_state ? PENALTY_EVERYTHING : PENALTY_BY_THE_BYTE;
-    course->macros_cost_everything = is_penn_state && (!script[0] || strstr(script, "macro-check"));
-    course->emulator_points = strstr(script, "mdriver-emulate") ? EMULATOR_POINTS : 0;
-}
-
 /* ---- Speed ---- */
 
-/* The lines of throughputs.txt are PROCESSOR:regular|checkpoint:KOPS. "" takes the fastest of all.
- */
-static double listed_kops(const char *table, const char *processor, const char *benchmark)
+static double load_reference(struct loader *loader)
 {
-    char *const key = kit_format("%s:%s:", processor, benchmark);
-    double kops = NAN;
-    for (const char *line = table; (line = strstr(line, key)); line++)
-        kops = fmax(kops, strtod(line + strlen(key), NULL));
-    return kops;
-}
-
-static double reference_kops(struct loader *loader)
-{
-    if (!isnan(loader->overrides->reference_kops))
-        return loader->overrides->reference_kops;
-    const char *const table = read_course_file(&loader->course, "throughputs.txt");
-    const char *const benchmark =
-        loader->overrides->checkpoint && strstr(table, ":checkpoint:") ? "checkpoint" : "regular";
-    const char *const processor = system_processor();
-    const double ours = processor[0] ? listed_kops(table, processor, benchmark) : NAN;
-    if (ours > 0)
-        return ours;
-    const double fastest = listed_kops(table, "", benchmark);
-    const double assumed = fastest > 0 ? fastest : USUAL_REFERENCE_KOPS;
-    words_add(&loader->course.notes,
-              kit_format("Assumed a reference speed of %s Kops%s, since throughputs.txt does "
-                         "not list this processor. --reference-kops sets it.",
-                         text_count((uint64_t)assumed).text,
-                         fastest > 0 ? ", the fastest listed" : ""));
-    return assumed;
+    struct course *const course = &loader->course;
+    const struct course_overrides *const given = loader->overrides;
+    course->reference_kops = !isnan(given->reference_kops) ? given->reference_kops
+                             : given->is_untimed           ? 0
+                                                 : reference_kops(course, given->checkpoint);
+    if (course->reference_kops > 0)
+        return course->reference_kops;
+    if (!given->is_untimed)
+        words_add(&course->notes,
+                  "Assumed a reference speed of 10,000 Kops, since throughputs.txt does not list "
+                  "this processor and no mdriver-ref runs here. --reference-kops sets it.");
+    return USUAL_REFERENCE_KOPS;
 }
 
 static void assume_mean(struct loader *loader, enum mean mean)
@@ -106,12 +70,11 @@ static void load_speed(struct loader *loader)
 {
     struct course *const course = &loader->course;
     if (defines(loader, "MAX_SPEED_RATIO")) {
-        const double reference = reference_kops(loader);
+        const double reference = load_reference(loader);
         const bool is_penn_state = defines(loader, "MAX_HEAP_SIZE");
         course->kops = (struct ramp){reference * value_of(loader, "MIN_SPEED_RATIO", 0),
                                      reference * value_of(loader, "MAX_SPEED_RATIO", 0),
                                      reference * value_of(loader, "REQ_SPEED_RATIO", 0)};
-        load_penalties(course, is_penn_state);
         assume_mean(loader, is_penn_state ? MEAN_TOTAL : MEAN_HARMONIC);
     } else if (defines(loader, "MAX_THROUGHPUT")) {
         course->kops = (struct ramp){value_of(loader, "MIN_THROUGHPUT", 0),
@@ -146,7 +109,26 @@ static void load_heap(struct loader *loader)
         0, value_of(loader, "MAX_DENSE_HEAP", value_of(loader, "MAX_HEAP_SIZE", classic_limit)));
 }
 
-struct course course_load(const struct course_overrides *overrides, struct words settings)
+/* TRACEDIR may be a path that exists only at the university. */
+static const char *find_traces(struct course *course)
+{
+    const struct config *const config = &course->config;
+    const char *const places[] = {config->trace_folder, "traces", "tracefiles", "."};
+    for (size_t i = 0; course->handout && i < KIT_COUNT(places); i++) {
+        const char *const folder = files_join(course->handout, places[i]);
+        if (!places[i][0] || !suite_is_in(folder, config->traces))
+            continue;
+        if (i > 0)
+            words_add(&course->notes,
+                      kit_format("Assumed the traces in %s, since TRACEDIR (%s) has none.", folder,
+                                 config->trace_folder));
+        return folder;
+    }
+    return NULL;
+}
+
+struct course course_load(const struct course_overrides *overrides, struct words settings,
+                          const char *folder)
 {
     struct loader loader = {.course = {overrides->handout,
                                        config_read(overrides->handout, settings),
@@ -154,6 +136,7 @@ struct course course_load(const struct course_overrides *overrides, struct words
                             overrides,
                             false};
     struct course *const course = &loader.course;
+    course->trace_folder = folder ? folder : find_traces(course);
     course->util_weight =
         either(overrides->util_weight, value_of(&loader, "UTIL_WEIGHT", CLASSIC_WEIGHT));
     if (course->util_weight < 0 || course->util_weight > 1)

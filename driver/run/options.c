@@ -141,6 +141,11 @@ static const struct row rows[] = {
      FIELD(overrides.handout)},
     {"--no-handout", NULL, "do not take them from the current folder, as FILE.c otherwise does",
      FIELD(ignore_handout)},
+    {"--course-driver", NULL,
+     "take the verdict and score from the handout's own driver, as grades do",
+     FIELD(course_driver)},
+    {"--no-course-driver", NULL, "take the kit's estimate, even for a grade",
+     FIELD(no_course_driver)},
     {"-C, -p", NULL, "give the course's checkpoint score", FIELD(overrides.checkpoint)},
     {"--mean", "KIND", "average the traces' speeds by total, harmonic or geometric",
      FIELD(overrides.mean), read_mean},
@@ -258,6 +263,8 @@ static void refuse_conflicts(void)
         kit_fatal("-A, -l and --gradescope need timings, which -c and --no-timing leave out");
     if (given.overrides.handout && given.ignore_handout)
         kit_fatal("--handout cannot go with --no-handout");
+    if (given.course_driver && given.no_course_driver)
+        kit_fatal("--course-driver cannot go with --no-course-driver");
 }
 
 /* A file that is built here is judged as the folder's handout would judge it. */
@@ -299,6 +306,7 @@ struct options options_parse(int argc, char *argv[])
     if (given.force)
         output_force();
     given.table |= given.progress;
+    given.is_recorded = given.autograder || given.autolab || given.gradescope;
     refuse_conflicts();
     find_handout();
     return given;

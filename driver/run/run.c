@@ -54,42 +54,11 @@ static void add_notes(struct options *options)
                          "mm_check(void).");
 }
 
-/* The part of CMU's emulator that a real heap can stand in for: sizes of more than 32 bits. */
-static bool fails_on_wide_sizes(struct options options)
-{
-    struct trace_builder builder = trace_begin("64-bit sizes", DIALECT_2016);
-    for (int32_t i = 0; i < 4; i++)
-        trace_add(&builder,
-                  (struct request){i < 2 ? OP_ALLOC : OP_FREE, i % 2, i < 2 ? 5ULL << 30 : 0, 1});
-    const struct trace trace = trace_finish(&builder);
-    if (limits_skip(&options, &trace))
-        return false;
-    options.heap_limit = 0;
-    options.call_checker = false;
-    struct replay_plan plan = limits_plan(&options, &trace);
-    plan.stop_after_first_run = true;
-    return trial_run(TRIAL_CHECKED, &plan, limits_time(&options, &trace)).failure.kind != FAIL_NONE;
-}
-
-static double wide_sizes_penalty(struct options *options)
-{
-    struct course *const course = &options->course;
-    if (course->emulator_points == 0 || options->files.count > 0)
-        return 0;
-    const bool fails = fails_on_wide_sizes(*options);
-    words_add(&course->notes,
-              kit_format("%s the course's emulator, which is worth %g points.",
-                         fails ? "It cannot serve a block of 5 GiB, so it would fail"
-                               : "Assumed that it passes",
-                         course->emulator_points));
-    return fails ? course->emulator_points : 0;
-}
-
 struct run run_begin(const struct options *options, const struct allocator *allocator,
                      struct suite suite)
 {
-    struct run run = {
-        *options, suite, kit_alloc_shared(suite.count * sizeof *run.results), {{0}, 0, 0, 0}};
+    struct run run = {*options, suite,
+                      .results = kit_alloc_shared(suite.count * sizeof *run.results)};
     run.options.allocator = allocator;
     for (size_t i = 0; i < suite.count; i++)
         run.results[i] = (struct result){.trace = &suite.traces[i],
@@ -98,7 +67,6 @@ struct run run_begin(const struct options *options, const struct allocator *allo
         return run;
     add_notes(&run.options);
     run.rules = rules_check(allocator);
-    run.rules.wide_sizes_penalty = wide_sizes_penalty(&run.options);
     return run;
 }
 

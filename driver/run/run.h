@@ -29,6 +29,7 @@ extern const char *const course_mean_names[MEAN_COUNT];
 struct course_overrides {
     const char *handout; /* NULL for the kit's own config.h */
     bool checkpoint;
+    bool is_untimed; /* so no reference speed is needed */
     enum mean mean;
     double util_weight, kops_cap, reference_kops;
 };
@@ -48,19 +49,24 @@ struct course {
     bool takes_lesser;             /* The index is the lesser ramp, and not their weighted sum. */
     double least_index, pass_mark; /* Under one it is 0; with the other it is 0 or 100. */
 
-    /* What the course's own scripts take for broken rules. */
-    enum { PENALTY_NONE, PENALTY_BY_THE_BYTE, PENALTY_EVERYTHING } globals_penalty;
-    bool macros_cost_everything;
-    double emulator_points;
+    double reference_kops;    /* 0 unless it has one that is known */
+    const char *trace_folder; /* where the handout's traces are, or NULL */
 
     size_t alignment;    /* 0 if it does not say */
     uint64_t heap_limit; /* likewise */
     struct words notes;  /* what had to be assumed */
 };
 
-struct course course_load(const struct course_overrides *overrides, struct words settings);
+/* `folder` is the one that the user named for the traces, or NULL. */
+struct course course_load(const struct course_overrides *overrides, struct words settings,
+                          const char *folder);
 bool course_is_handout(const char *folder);
 char *course_describe(const struct course *course); /* the formula, in words */
+
+/* ---- reference.c ---- */
+
+/* From throughputs.txt, or else from the handout's mdriver-ref. 0 if neither can say. */
+double reference_kops(struct course *course, bool is_checkpoint);
 
 /* ---- options.c ---- */
 
@@ -80,9 +86,11 @@ struct options {
     struct words switches; /* all the rest as it was typed, and the traces */
     const char *for_one;   /* the first option given that makes sense only for one allocator */
     const char *folder;
+    const char *named_trace; /* the first of `files`, as it was found */
 
     struct course_overrides overrides;
-    bool ignore_handout;
+    bool ignore_handout, course_driver, no_course_driver;
+    bool is_recorded;     /* The score is a grade: -g, -A, --gradescope or mmgrade. */
     bool found_handout;   /* The user did not name it: it is the current folder. */
     struct course course; /* once workload_load has run */
 
@@ -130,11 +138,21 @@ struct options limits_without_budget(const struct options *options);
 
 /* ---- run.c ---- */
 
+/* What the course's own driver says. */
+struct course_grade {
+    bool ran, valid, build_timed_out;
+    double score, out_of;
+    const char *line;        /* with the score, as it was printed, or NULL */
+    const char *failure;     /* one line, unless it is valid */
+    const char *build_error; /* or NULL */
+};
+
 struct run {
     struct options options; /* with this run's allocator, and its notes among the course's */
     struct suite suite;
     struct result *results; /* one for each trace, in memory that a forked child shares */
     struct rules rules;
+    struct course_grade grade;
 };
 
 /* Checks the rules and makes the notes. The results are still to come. */
@@ -143,6 +161,23 @@ struct run run_begin(const struct options *options, const struct allocator *allo
 
 /* The run as if it had only this trace, which is then scored whatever its weight. */
 struct run run_of_one(const struct run *run, size_t index);
+
+/* ---- course_driver.c ---- */
+
+#define COURSE_NO_GRADE ". No grade is recorded. --no-course-driver gives the kit's estimate."
+
+/* Exits with a message if it was asked for and cannot be. */
+bool course_driver_is_used(const struct options *options);
+
+/*
+ * `known` is how the file failed our own checks. Exits with a message if the handout or the machine
+ * is at fault, or if the score cannot be read.
+ */
+struct course_grade course_driver_grade(const struct options *options, const char *source,
+                                        enum failure_kind known);
+
+/* Grades a finished run. If the course passes it, each of our failures becomes a warning. */
+void course_driver_judge(struct run *run);
 
 /* ---- evaluate.c ---- */
 
@@ -174,8 +209,8 @@ struct score {
     double ops, secs;        /* totals over the traces that count for throughput */
     double kops[MEAN_COUNT]; /* each mean of those; MEAN_DEFAULT is the course's */
     double util_points, speed_points;
-    double penalty;       /* for broken rules, where the course's own scripts take one */
-    double index;         /* 0 after any failure */
+    double index;         /* 0 after any failure, unless the course's driver gave it */
+    double estimate;      /* our own, in any case */
     double slowest_index; /* what it would be with each trace's `slowest_secs`... */
     double slowest_kops;  /* ...and this is the course's mean of those */
     double libc_secs;     /* to go with `ops` */

@@ -1,10 +1,10 @@
 /* The kit's one score. */
 #include "run.h"
 
-enum { BYTES_A_POINT = 8, MOST_PENALTY = 20 };
-
 double score_util(const struct result *result)
 {
+    if (result->unmeasured)
+        return NAN;
     return result->heap_size ? (double)result->trace->peak / (double)result->heap_size : 0;
 }
 
@@ -40,6 +40,11 @@ bool score_ignores_weights(const struct run *run)
 
 /* ---- Means ---- */
 
+static bool is_measured(const struct result *result)
+{
+    return result_is_valid(result) && !result->unmeasured;
+}
+
 struct speeds {
     double count, ops, secs, inverse_sum, log_sum;
 };
@@ -67,8 +72,7 @@ static void add_speeds(struct score *score, const struct run *run, const bool ch
     struct mdriver_searches searches = {0};
     for (size_t i = 0; i < run->suite.count; i++) {
         const struct result *const result = &run->results[i];
-        if ((chosen && !chosen[i]) || !result_is_valid(result) ||
-            !score_counts(run, i, WEIGHT_SPEED))
+        if ((chosen && !chosen[i]) || !is_measured(result) || !score_counts(run, i, WEIGHT_SPEED))
             continue;
         add_speed(&best, result->trace, result->secs);
         add_speed(&slowest, result->trace, fmax(result->secs, result->slowest_secs));
@@ -99,7 +103,7 @@ struct score score_part(const struct run *run, const bool chosen[])
         score.valid += result_is_valid(result);
         score.failed += result_has_failed(result);
         score.warned += result_has_warning(result);
-        if (result_is_valid(result) && score_counts(run, i, WEIGHT_UTIL)) {
+        if (is_measured(result) && score_counts(run, i, WEIGHT_UTIL)) {
             score.util += score_util(result);
             weighed++;
         }
@@ -118,16 +122,6 @@ static double climb(struct ramp ramp, double value)
     return (value - ramp.least) / (ramp.most - ramp.least);
 }
 
-static double penalty_for(const struct rules *rules, const struct course *course)
-{
-    if ((course->globals_penalty == PENALTY_EVERYTHING && rules->excess_bytes > 0) ||
-        (course->macros_cost_everything && rules->broken[RULE_MACRO]))
-        return INFINITY;
-    const double for_globals = fmin((double)rules->excess_bytes / BYTES_A_POINT, MOST_PENALTY);
-    return rules->wide_sizes_penalty +
-           (course->globals_penalty == PENALTY_BY_THE_BYTE ? for_globals : 0);
-}
-
 static struct score with_index(struct score score, const struct run *run, double kops)
 {
     const struct course *const course = &run->options.course;
@@ -144,8 +138,6 @@ static struct score with_index(struct score score, const struct run *run, double
         score.index = 0;
     if (course->pass_mark > 0)
         score.index = score.index >= course->pass_mark ? 100 : 0;
-    score.penalty = fmin(penalty_for(&run->rules, course), score.index);
-    score.index -= score.penalty;
     return score;
 }
 
@@ -153,8 +145,13 @@ struct score score_run(const struct run *run)
 {
     struct score score = score_part(run, NULL);
     score.failed += run->options.strict ? run->rules.broken_count : 0;
-    if (score.failed > 0 || score.valid == 0)
-        return score;
-    score.slowest_index = with_index(score, run, score.slowest_kops).index;
-    return with_index(score, run, score.kops[MEAN_DEFAULT]);
+    if (score.failed == 0 && score.valid > 0) {
+        score.slowest_index = with_index(score, run, score.slowest_kops).index;
+        score = with_index(score, run, score.kops[MEAN_DEFAULT]);
+    }
+    score.estimate = score.index;
+    if (run->grade.ran && !(run->options.strict && score.failed > 0))
+        score.index = 100 * run->grade.score / run->grade.out_of;
+    score.failed = KIT_MAX(score.failed, (size_t)(run->grade.failure || run->grade.build_error));
+    return score;
 }

@@ -22,6 +22,7 @@ static struct result time_once(const struct options *options, const struct alloc
     if (trace_is_huge(result->trace) || limits.total < 1.5 * result->checked_secs + seconds / 8)
         return (struct result){.failure.kind = FAIL_TOO_SLOW};
     plan.allocator = allocator;
+    plan.has_course_memlib = allocator == options->allocator->timed;
     plan.heap_size = result->heap_size;
     plan.seconds = fmin(seconds, limits.total / 8);
     return trial_run(TRIAL_TIMED, &plan, limits);
@@ -29,7 +30,14 @@ static struct result time_once(const struct options *options, const struct alloc
 
 double timing_round(const struct options *options, struct result *result, double seconds)
 {
-    const struct result timed = time_once(options, options->allocator, result, seconds);
+    /* A handout's memlib says little of a failure, and has its own limit, so ours has the last
+     * word. */
+    const struct allocator *const on_course =
+        options->heap_limit ? NULL : options->allocator->timed;
+    struct result timed =
+        time_once(options, on_course ? on_course : options->allocator, result, seconds);
+    if (on_course && result_has_failed(&timed))
+        timed = time_once(options, options->allocator, result, seconds);
     if (timed.failure.kind == FAIL_TOO_SLOW)
         return 0;
     if (result_has_failed(&timed)) {

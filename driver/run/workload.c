@@ -1,11 +1,6 @@
 /* Chooses a run's traces from its options and its course. */
 #include "run.h"
 
-static bool has_traces(const char *folder, struct trace_list list)
-{
-    return list.names.count > 0 ? suite_count_in(folder, list) > 0 : files_exists_in(folder, "");
-}
-
 static void add_from(struct suite *suite, const char *folder, struct trace_list list)
 {
     if (suite_count_in(folder, list) > 0)
@@ -20,9 +15,9 @@ static void add_defaults(struct suite *suite)
     const char *const in_kit = files_join(files_kit() ? files_kit() : ".", config.trace_folder);
     /* The short spelling of the same folder keeps messages short. */
     const bool is_here =
-        files_same(in_kit, config.trace_folder) || !has_traces(in_kit, config.traces);
+        files_same(in_kit, config.trace_folder) || !suite_is_in(in_kit, config.traces);
     const char *const folder = is_here ? config.trace_folder : in_kit;
-    if (!has_traces(folder, config.traces))
+    if (!suite_is_in(folder, config.traces))
         kit_fatal("cannot find the default traces in %s or ./%s; name a folder with -t", in_kit,
                   config.trace_folder);
     add_from(suite, folder, config.traces);
@@ -43,26 +38,18 @@ static void add_plain_folder(struct suite *suite, const char *folder)
     suite_add_folder(suite, folder);
 }
 
-/* TRACEDIR may be a path that exists only at the university. */
 static void add_handouts(struct suite *suite, struct options *options)
 {
     struct course *const course = &options->course;
-    const struct config *const config = &course->config;
-    const char *const places[] = {config->trace_folder, "traces", "tracefiles", "."};
-    for (size_t i = 0; i < KIT_COUNT(places); i++) {
-        const char *const folder = files_join(course->handout, places[i]);
-        if (!places[i][0] || !has_traces(folder, config->traces))
-            continue;
-        if (i > 0)
-            words_add(&course->notes,
-                      kit_format("Assumed the traces in %s, since TRACEDIR (%s) has none.", folder,
-                                 config->trace_folder));
-        add_from(suite, folder, config->traces);
+    if (course->trace_folder) {
+        if (options->folder && suite_count_in(options->folder, course->config.traces) == 0)
+            words_add(&course->notes, "These are not the traces that the course's config.h lists.");
+        add_from(suite, course->trace_folder, course->config.traces);
         return;
     }
-    if (!options->found_handout)
-        kit_fatal("%s: its traces are not in %s or traces/; name their folder with -t",
-                  course->handout, config->trace_folder);
+    if (!options->found_handout || options->is_recorded)
+        kit_fatal("%s: its traces are not in TRACEDIR (%s); name their folder with -t",
+                  course->handout, course->config.trace_folder);
     words_add(&course->notes,
               "This is not your course's score: its traces are not here, so the kit's "
               "were used. Name their folder with -t.");
@@ -74,21 +61,17 @@ struct suite workload_load(struct options *options)
 {
     struct course *const course = &options->course;
     struct suite suite = {0};
-    *course = course_load(&options->overrides, options->settings);
+    options->overrides.is_untimed = options->skip_timing;
+    *course = course_load(&options->overrides, options->settings, options->folder);
     for (size_t i = 0; i < options->files.count; i++)
         suite_add_named(&suite, options->files.list[i], options->folder);
     if (options->files.count > 0)
-        return suite;
-    if (course->handout && options->folder) {
-        if (suite_count_in(options->folder, course->config.traces) == 0)
-            words_add(&course->notes, "These are not the traces that the course's config.h lists.");
-        add_from(&suite, options->folder, course->config.traces);
-    } else if (course->handout) {
+        options->named_trace = suite.traces[0].path;
+    else if (course->handout)
         add_handouts(&suite, options);
-    } else if (options->folder) {
+    else if (options->folder)
         add_plain_folder(&suite, options->folder);
-    } else {
+    else
         add_defaults(&suite);
-    }
     return suite;
 }

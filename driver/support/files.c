@@ -88,6 +88,24 @@ void files_copy(const char *from, const char *to)
     close(out);
 }
 
+bool files_write(const char *path, const char *text)
+{
+    const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, 0666);
+    const bool is_written = write(file, text, strlen(text)) == (ssize_t)strlen(text);
+    close(file);
+    return is_written;
+}
+
+const char *files_cache(void)
+{
+    const char *const chosen = getenv("XDG_CACHE_HOME"), *const home = getenv("HOME");
+    const char *const caches =
+        chosen && chosen[0] ? chosen : files_join(home ? home : "/", ".cache");
+    mkdir(caches, 0700);
+    mkdir(files_join(caches, "mdriver"), 0700);
+    return files_join(caches, "mdriver");
+}
+
 char *files_beside_program(const char *relative)
 {
     return files_join(files_folder(system_program_path()), relative);

@@ -29,7 +29,7 @@ void output_force(void)
 
 /* ---- Checksums ---- */
 
-static uint64_t checksum_of(const char *path) /* NOLINT(*recursion) */
+uint64_t output_checksum(const char *path) /* NOLINT(*recursion) */
 {
     uint64_t sum = 0;
     struct words names;
@@ -39,7 +39,7 @@ static uint64_t checksum_of(const char *path) /* NOLINT(*recursion) */
             struct stat info = {0};
             lstat(inside, &info);
             if (S_ISDIR(info.st_mode) ? strcmp(name, "build") != 0 : !(info.st_mode & S_IXUSR))
-                sum = kit_mix(kit_hash(sum, name, strlen(name)), checksum_of(inside));
+                sum = kit_mix(kit_hash(sum, name, strlen(name)), output_checksum(inside));
         }
         return sum;
     }
@@ -67,7 +67,7 @@ static char *seal_path(const char *path)
 
 static char *seal_text(const char *path, const char *kind)
 {
-    return kit_format("%016" PRIx64 " %s\n", checksum_of(path), kind);
+    return kit_format("%016" PRIx64 " %s\n", output_checksum(path), kind);
 }
 
 bool output_is_untouched(const char *path, const char *kind)
@@ -81,9 +81,7 @@ void output_seal(const char *path, const char *kind)
 {
     const char *const seal = seal_path(path);
     mkdir(files_folder(seal), 0777);
-    const int file = open(seal, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, 0666);
-    dprintf(file, "%s", seal_text(path, kind));
-    close(file);
+    files_write(seal, seal_text(path, kind));
 }
 
 /* ---- The rule ---- */

@@ -153,6 +153,11 @@ bool files_list(const char *folder, struct words *names);
 void files_make_folder(const char *path); /* and those above it */
 void files_copy(const char *from, const char *to);
 
+bool files_write(const char *path, const char *text); /* for our own scratch and cache only */
+
+/* The user's folder for what can be made again. It may not be writable. */
+const char *files_cache(void);
+
 /* The path of `relative`, taken from the folder that this program is in. */
 char *files_beside_program(const char *relative);
 
@@ -244,6 +249,7 @@ void output_seal(const char *path, const char *kind);
 
 /* Whether the kit wrote this, as that kind, and nobody has changed it since. */
 bool output_is_untouched(const char *path, const char *kind);
+uint64_t output_checksum(const char *path);
 
 /* ---- table.c ---- */
 

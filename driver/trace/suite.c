@@ -16,6 +16,11 @@ size_t suite_count_in(const char *folder, struct trace_list list)
     return found;
 }
 
+bool suite_is_in(const char *folder, struct trace_list list)
+{
+    return list.names.count > 0 ? suite_count_in(folder, list) > 0 : files_exists_in(folder, "");
+}
+
 static void add_file(struct suite *suite, const char *folder, const char *name)
 {
     KIT_PUSH(suite->traces, suite->count, trace_read(files_join(folder, name)));

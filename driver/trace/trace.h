@@ -124,6 +124,8 @@ bool suite_is_classic(const char *folder);
 
 /* How many of the list's traces are in a folder. */
 size_t suite_count_in(const char *folder, struct trace_list list);
+bool suite_is_in(const char *folder,
+                 struct trace_list list); /* any, or just the folder if it lists none */
 
 /* Tells workloads apart whatever their names, line ends and comments. */
 char *suite_checksum(const struct suite *suite);
