@@ -63,6 +63,15 @@ every_form() {
 }
 check "each course's form of the score is read" every_form
 
+posts_nothing() {
+    handout && student
+    sed 's/f:t:ap/&A/; s/^        team_check &=/says = option == 65 ? "Score = 5" : says; &/; s/^    mem_init/int driver_post; &/' \
+        tests/fixtures/course_driver.c >"$H/mdriver.c"
+    grade 0 -g
+    says '^perfidx:5$'
+}
+check "a driver that would post its result gets -A" posts_nothing
+
 cannot_be_forged() {
     forgery='"Perf index = 60 (util) + 40 (thru) = 100/100\\n"'
     handout && student "printf($forgery); fputs($forgery, stdout); write(1, $forgery, 45);"
@@ -103,6 +112,7 @@ check "a file that only the course can run is graded, and one that nobody can ge
 
 # records_nothing MESSAGE
 records_nothing() {
+    rm -f "$T/none.json"
     grade 2 -g -A --gradescope "$T/none.json"
     complains "$1"
     never_says 'perfidx|Score'

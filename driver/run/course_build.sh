@@ -11,7 +11,7 @@ unset MAKEFLAGS MFLAGS MAKELEVEL CFLAGS CPPFLAGS LDFLAGS
 # Downloads lose their execute bits, and come with stale objects. A folder that the Makefile does
 # not name may be the whole class.
 copy_handout() {
-    for item in "$handout"/* "$handout"/.clang-format; do
+    for item in "$handout"/* "$handout"/.[!.]*; do
         name=${item##*/}
         [ ! -e "$work/$name" ] || continue
         if [ -f "$item" ] || { [ -d "$item" ] && grep -qsF "$name/" "$handout"/[Mm]akefile; }; then

@@ -95,6 +95,8 @@ static struct copy begin_copy(const struct options *options)
     }
     if (takes_option(course->handout, 'a') && strstr(driver_source(course->handout), "team_check"))
         words_add(&copy.command, "-a"); /* A blank team name is no reason for a zero. */
+    if (strstr(driver_source(course->handout), "driver_post"))
+        words_add(&copy.command, "-A"); /* Or it would send each result to its university. */
     words_add(&copy.command,
               options->overrides.checkpoint && takes_option(course->handout, 'p') ? "-p" : NULL);
     settle_reference(copy.folder, course->reference_kops);
