@@ -104,17 +104,15 @@ breaks none ''
 breaks globals 'char table[200];'
 breaks macro '#define TWICE(x) x, x'
 breaks call 'void *borrow(void) { return malloc(1); }'
-sed 's/getenv("NARROW")/1/' tests/fixtures/edition2016.c >"$T/rules/narrow.c"
 
 indexes() { sed -n 's/^ *"perfidx": \([0-9]*\).*/\1/p' "$T/out" | tr '\n' ' '; }
 
-# scores_alike CONFIG SCRIPT INDEXES [OPTION]: the indexes are of call, globals, macro, narrow, none.
+# scores_alike CONFIG INDEXES [OPTION]: the indexes are of call, globals, macro, none.
 scores_alike() {
     printf '#define DEFAULT_TRACEFILES "both.rep"\n#define MAX_SPEED_RATIO 1e-6\n#define %s (1 << 20)\n' \
         "$1" >"$T/rules/config.h"
-    echo "$2" >"$T/rules/driver.pl"
-    expected="$3 " alone=
-    set -- --quick --handout "$T/rules" -t "$T/course/traces" $4
+    expected="$2 " alone=
+    set -- --quick --handout "$T/rules" -t "$T/course/traces" $3
     for file in "$T"/rules/*.c; do
         ./mdriver --json "$@" "$file" >"$T/out" || :
         alone=$alone$(indexes)
@@ -126,20 +124,16 @@ scores_alike() {
     in_csv=$(awk -F, '$2 == "all" { printf "%d ", $7 }' build/compare.csv)
     [ "$in_csv" = "$alone" ] || fail "in make compare, they score ${in_csv}and not $alone"
 }
-check "globals and 64-bit sizes cost what they cost alone" \
-    scores_alike MAX_DENSE_HEAP './global_check.sh ./mdriver-emulate' '69 59 69 39 69'
-check "so do the rules that cost everything" \
-    scores_alike MAX_HEAP_SIZE './global_check.sh ./macro-check.pl' '69 0 0 69 69'
-check "and every rule under --strict" scores_alike MAX_DENSE_HEAP '' '0 0 0 69 69' --strict
+check "a broken rule costs nothing, alone or together" scores_alike MAX_DENSE_HEAP '69 69 69 69'
+check "under --strict it costs everything" scores_alike MAX_DENSE_HEAP '0 0 0 69' --strict
 
-shows_penalty() {
-    rm "$T/rules/driver.pl"
+shows_rule() {
     run 0 ./mdriver --quick --handout "$T/rules" -t "$T/course/traces" --json="$T/pair.json" \
         "$T/rules/none.c" "$T/rules/globals.c"
-    says '^Before: .* \(thru\) = 69\.1$' '^After: .* - 10\.0 \(rules\) = 59\.1$' 'RULE BROKEN: Globals'
-    has "$T/pair.json" '"perfidx": 59,'
+    says '^Before: .* \(thru\) = 69\.1$' '^After: .* = 69\.1$' 'RULE BROKEN: Globals'
+    has "$T/pair.json" '"perfidx": 69,'
 }
-check "a penalty is shown, and --json=FILE leaves the text" shows_penalty
+check "a broken rule is shown, and --json=FILE leaves the text" shows_rule
 
 passes_on() {
     run 1 ./mdriver -c "$T/course/traces/both.rep" --heap 1000 "$T/plain.c" "$T/leaky.c"

@@ -121,6 +121,7 @@ records_nothing() {
 handout_at_fault() {
     handout && student
     (export SAYS='Thank you'; records_nothing 'no score that can be read')
+    (export SAYS='Perf index = 46 (util) + -266 (thru) = -220/100'; records_nothing 'timer does not work')
     echo 'this is not C' >>"$H/mdriver.c"
     records_nothing 'handout does not build'
     handout

@@ -58,6 +58,8 @@ static const struct allocator *load_copy(const char *module)
 {
     const char *const copy = cleanup_scratch_path("copy.so");
     files_copy(module, copy);
+    if (files_exists_in(".", kit_format(ALLOCATOR_TIMED, module)))
+        files_copy(kit_format(ALLOCATOR_TIMED, module), kit_format(ALLOCATOR_TIMED, copy));
     return allocator_load(copy);
 }
 

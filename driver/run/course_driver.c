@@ -3,7 +3,7 @@
 
 #include <regex.h>
 
-enum { SECONDS_AFTER_A_HANG = 20, MOST_QUOTED = 2000 };
+enum { SECONDS_AFTER_A_HANG = 20, MOST_TRIES = 3, MOST_QUOTED = 2000 };
 
 /* A copy of the handout, in which its driver is built and run. */
 struct copy {
@@ -93,8 +93,6 @@ static struct copy begin_copy(const struct options *options)
         if (takes_option(course->handout, 't'))
             words_add(&copy.command, "-t", "traces/");
     }
-    if (takes_option(course->handout, 'a') && strstr(driver_source(course->handout), "team_check"))
-        words_add(&copy.command, "-a"); /* A blank team name is no reason for a zero. */
     if (strstr(driver_source(course->handout), "driver_post"))
         words_add(&copy.command, "-A"); /* Or it would send each result to its university. */
     words_add(&copy.command,
@@ -113,6 +111,19 @@ static struct child build_copy(const struct copy *copy, const char *source)
                                     .activity = "Building the course's driver"});
 }
 
+static const char *last_line_with(const char *text, const char *pattern, regmatch_t groups[],
+                                  size_t count)
+{
+    regex_t regex;
+    const struct words lines = words_split(text, "\r\n");
+    regcomp(&regex, pattern, REG_EXTENDED | REG_ICASE);
+    size_t i = lines.count;
+    while (i > 0 && regexec(&regex, lines.list[i - 1], count, groups, 0) != 0)
+        i--;
+    regfree(&regex);
+    return i > 0 ? lines.list[i - 1] : NULL;
+}
+
 static void become_driver(void *context)
 {
     const struct copy *const copy = context;
@@ -127,22 +138,14 @@ static void run_copy(struct copy *copy, double seconds)
     const struct job job = {become_driver, copy, &(struct position){0}, {seconds, INFINITY}};
     copy->ending = isolate_run(&job, &copy->other_output);
     copy->printed = files_read(files_join(copy->folder, "printed"));
+    if (last_line_with(copy->printed, "^ERROR.*team", NULL, 0) &&
+        !words_have(copy->command, "-a")) {
+        words_add(&copy->command, "-a"); /* A blank team name is no reason for a zero. */
+        run_copy(copy, seconds);
+    }
 }
 
 /* ---- Reading ---- */
-
-static const char *last_line_with(const char *text, const char *pattern, regmatch_t groups[],
-                                  size_t count)
-{
-    regex_t regex;
-    const struct words lines = words_split(text, "\r\n");
-    regcomp(&regex, pattern, REG_EXTENDED | REG_ICASE);
-    size_t i = lines.count;
-    while (i > 0 && regexec(&regex, lines.list[i - 1], count, groups, 0) != 0)
-        i--;
-    regfree(&regex);
-    return i > 0 ? lines.list[i - 1] : NULL;
-}
 
 /* The score ends the last line that speaks of an index or a score: as N/M, N (out of M) or = N. */
 static void read_score(struct course_grade *grade, const char *printed, bool is_checkpoint)
@@ -150,9 +153,10 @@ static void read_score(struct course_grade *grade, const char *printed, bool is_
     enum { SCORE = 2, OUT_OF = 5, GROUPS };
     static const char *const patterns[] = {
         "(checkpoint[^,]*[=:]) *([0-9.]+)( *(/) *([0-9.]+)|$)",
-        "(index|score).*[^0-9.]([0-9.]+)( *(/|\\(out of) *([0-9.]+))[^0-9]*$",
-        "(index|score).*= *([0-9.]+) *$"};
+        "(index|score).*[^-0-9.](-?[0-9.]+)( *(/|\\(out of) *([0-9.]+))[^0-9]*$",
+        "(index|score).*= *(-?[0-9.]+) *$"};
     regmatch_t groups[GROUPS];
+    *grade = (struct course_grade){.ran = true, .out_of = 100};
     for (size_t i = !is_checkpoint; !grade->line && i < KIT_COUNT(patterns); i++)
         grade->line = last_line_with(printed, i > 0 ? patterns[i] : kit_format(".*%s", patterns[i]),
                                      groups, GROUPS);
@@ -216,11 +220,18 @@ struct course_grade course_driver_grade(const struct options *options, const cha
         return grade;
     }
     fputs("Running the course's driver\n", stderr);
-    run_copy(&copy,
-             fmin(limits_budget(options), known == FAIL_STUCK ? SECONDS_AFTER_A_HANG : INFINITY));
+    const double seconds =
+        fmin(limits_budget(options), known == FAIL_STUCK ? SECONDS_AFTER_A_HANG : INFINITY);
+    /* On a busy machine the old cycle counters can give a negative time, and so a score. */
+    for (int tries = 0; tries == 0 || (grade.score < 0 && tries < MOST_TRIES); tries++) {
+        run_copy(&copy, seconds);
+        read_score(&grade, copy.ending.how == ENDED_BY_EXIT ? copy.printed : "",
+                   options->overrides.checkpoint);
+    }
+    if (grade.score < 0)
+        kit_fatal("%s: its driver's timer does not work here (%s)%s", options->course.handout,
+                  grade.line, COURSE_NO_GRADE);
     const bool exited = copy.ending.how == ENDED_BY_EXIT;
-    if (exited)
-        read_score(&grade, copy.printed, options->overrides.checkpoint);
     grade.valid = grade.line && !found_errors(&copy);
     grade.failure = grade.valid ? NULL : describe_failure(&copy);
     if (grade.line || found_errors(&copy))
