@@ -1,70 +1,5 @@
 # Grading a class.
-. tests/lib/check.sh
-
-mkdir "$T/few"
-cp traces/tiny.rep traces/tiny-realloc.rep "$T/few"
-make -s mmgrade
-kit=$PWD
-mmgrade=$kit/mmgrade
-released=$kit/tests/fixtures/released
-
-# allocator [STATEMENT] [MORE CODE]: a correct one, which runs the statement in mm_init.
-allocator() {
-    cat <<END
-#include <signal.h>
-#include <stdint.h>
-#include <string.h>
-#include "memlib.h"
-#include "mm.h"
-$2
-int mm_init(void) { $1; return 0; }
-void mm_free(void *p) { (void)p; }
-void *mm_malloc(size_t n) {
-    size_t *p = mem_sbrk((int)(n / 16 * 16 + 32));
-    *p = n;
-    return (char *)p + 16;
-}
-void *mm_realloc(void *p, size_t n) {
-    size_t old = *(size_t *)((char *)p - 16);
-    return memcpy(mm_malloc(n), p, old < n ? old : n);
-}
-END
-}
-
-# put FILE: writes its input there. class NAME: goes to a new folder, with a download called dl.
-put() { mkdir -p -- "$(dirname -- "$1")" && cat >"$1"; }
-class() { mkdir -p "$T/$1/dl" && cd "$T/$1"; }
-
-# grade STATUS ARGUMENT...: quickly, at one word size.
-grade() {
-    grade_status=$1
-    shift
-    run "$grade_status" "$mmgrade" TRACES="$T/few" OUT=o --no-timing BITS=64 "$@"
-}
-
-# For tests that need no compiler: a kit whose driver takes a file's first line for its error. A file
-# whose first line is "narrow" passes at 32 bits only, and one that says "slow" waits for a file.
-mkdir -p "$T/mock/driver/allocator"
-cp mmgrade "$T/mock"
-: >"$T/mock/driver/allocator/build.sh"
-echo 'printf %s "${0%/allocator/*}/mdriver"' >"$T/mock/driver/allocator/make.sh"
-cat >"$T/mock/driver/mdriver" <<'END'
-#!/bin/sh
-for word; do json=${word#--json=}; done
-read -r line <mm.c
-case "$line $*" in
-narrow*BITS=32*) echo '{"errors": 0, "bits": 32, "traces": [{}]}' ;;
-narrow*) echo '{"errors": 1, "bits": 64, "traces": [{"error": {}}], "at_32_bits": "further"}' ;;
-slow*) : >"$T/started"; until [ -f "$T/go" ]; do sleep 0.1 2>/dev/null || sleep 1; done; echo '{}' ;;
-*) printf '{"build_error": "mm.c: In function f:\\nmm.c:1:1: error: %s"}' "$line" ;;
-esac >"$json"
-END
-chmod +x "$T/mock/driver/mdriver"
-sort_out() { (mmgrade=$T/mock/mmgrade && grade "$@"); }
-wait_until() { until eval "$1"; do sleep 0.1 2>/dev/null || sleep 1; done; }
-marked() { printf '%s\nmm_init\n' "$1" | put "dl/$2"; }
-chose() { has o/grades.csv "^\"$1\",\"build-failed\",.*error: $2\","; }
-rows() { [ "$(grep -c '"name":' o/grades.json)" = "$1" ] || fail "there are not $1 rows"; }
+. tests/lib/grade.sh
 
 grades_a_class() {
     class main
@@ -137,7 +72,7 @@ follows_the_handout() {
         '^"bob","build-failed",0,,,0,1,.*OWN'
     [ "$(getconf LONG_BIT)" = 32 ] || has o/grades.csv '^"short","fail",.*,64,'
     has o/grades-files.txt "ann/config.h.ignored: only the course's"
-    has o/grades-feedback/ann.txt 'mdriver mm.c --handout handout -v'
+    has o/grades-feedback/ann.txt 'mdriver mm.c --handout handout -v -g'
     lacks o/grades-feedback/ann.txt "$T"
     cp o/grades.json before
     rm dl/short.c
@@ -147,135 +82,53 @@ follows_the_handout() {
 }
 check "a handout gives the traces, score and word size, and no student's config.h counts" follows_the_handout
 
-reads_every_shape() {
-    class shapes
-    marked old lee_4021_88123_mm.c
-    marked new lee_4021_88120_mm-1.c
-    marked ninth roe_5_88130_mm-9.c
-    marked tenth roe_5_88129_mm-10.c
-    marked earlier poe_6_999_mm.c
-    marked later poe_6_1000_mm.c
-    marked other lee_4022_88124_mm.c.txt
-    marked late van_dyk_LATE_77_88125_mm.C
-    echo notes >dl/van_dyk_LATE_77_88126_notes.pdf
-    marked moodle 'Jo Ng_513_assignsubmission_file_/my malloc.c'
-    marked first 'Lab 5_j_doe_attempt_2024-03-01-23-00-00_mm.c'
-    marked second 'Lab 5_j_doe_attempt_2024-03-02-01-00-00_final.c'
-    marked namesake 'Lab 5_k_doe_attempt_2024-03-01-23-00-00_mm.c'
-    marked v9 kim@example.edu_9_mm.c
-    marked v10 kim@example.edu_10_handin.c
-    marked v1 max@example.edu_1_mm.c
-    echo report >dl/max@example.edu_2_report.pdf
-    marked scope assignment_7_export/submission_31/mm.c
-    printf -- '---\nsubmission_31:\n  :submitters:\n  - :name: Pat Roe\n    :sid: 1\n  :results:\n    :name: no\n' \
-        >dl/assignment_7_export/submission_metadata.yml
-    marked deep repo/a/b/mm.c
-    marked backup repo/a/b/old/mm.c
-    marked naive repo/mm-naive.c
-    marked hidden repo/.git/mm.c
-    marked one twice/a/mm.c
-    marked two twice/b/mm.c
-    marked same copies/a/mm.c
-    marked same copies/b/mm.c
-    marked plain team_1_2_final.c
-    marked upper upper.C
-    marked text text.c.txt
-    echo stray >dl/grades.xlsx
-    sort_out 0 dl
-    chose lee_4021 new
-    chose roe_5 tenth
-    chose poe_6 later
-    chose lee_4022 other
-    chose van_dyk_77 late
-    chose 'Jo Ng_513' moodle
-    chose j_doe second
-    chose k_doe namesake
-    chose kim@example.edu v10
-    chose submission_31 scope
-    chose repo deep
-    chose copies same
-    chose team_1_2_final plain
-    chose upper upper
-    chose text text
-    has o/grades.csv '^"twice","ambiguous",.*twice/a/mm.c, twice/b/mm.c' '^"max@example.edu","missing"' \
-        '"Pat Roe",' '^"van_dyk_77".*"late"' '^"repo".*not repo/a/b/old/mm.c'
-    rows 17
-    says 'grades.xlsx: ignored'
-    find dl -name .git -prune -print -o -type f -print | sort >wanted
-    sed 1d o/grades-files.txt | cut -f 2 | sort | diff wanted -
+course_handout() {
+    mkdir -p handout/traces
+    cp "$kit/tests/fixtures/course_driver.c" handout/mdriver.c
+    cp "$kit/tests/fixtures/course_memlib.c" handout/memlib.c
+    cp "$kit/mm.h" "$kit/memlib.h" handout
+    cp "$kit/traces/tiny.rep" handout/traces
+    printf '#define %s\n' 'TRACEDIR "./traces/"' 'DEFAULT_TRACEFILES "tiny.rep"' 'UTIL_WEIGHT 0' \
+        'AVG_LIBC_THRUPUT 1' >handout/config.h
+    printf 'mdriver: mdriver.o mm.o memlib.o\n\t$(CC) -o $@ $^\n' >handout/Makefile
 }
-check "each system's download gives one row a student, and every file is accounted for" reads_every_shape
 
-reads_archives() {
-    needs zip unzip tar gzip
-    class archives
-    marked tarred lab/mm.c
-    marked zipped 'my [lab]/mm.c'
-    marked secret ../secret.c
-    mkdir class linked
-    tar czf class/kim@example.edu_2_handin.tar -C dl lab
-    (cd dl && zip -qr ../inner.zip .  -x 'lab/*')
-    tar cf 'class/ann [1].tar' inner.zip
-    ln -s "$PWD/secret.c" linked/mm.c
-    ln -s "$PWD" linked/up
-    tar cf class/link.tar linked
-    (cd dl && zip -q ../class/climber.zip ../secret.c)
-    zip -q -P word class/locked.zip secret.c
-    echo rubbish >class/torn.zip
-    zip -qr class.zip class
-    sort_out 0 class.zip
-    chose kim@example.edu tarred
-    chose 'ann \[1\]' zipped
-    has o/grades.csv '^"link","missing"' '^"torn","missing",.*cannot be unpacked' '^"locked","missing"' \
-        '"class.zip/class/ann \[1\].tar/inner.zip/my \[lab\]/mm.c"' '"class.zip/class/climber.zip/secret.c"'
-    has o/grades-files.txt 'linked/mm.c.ignored: it is a link out' 'linked/up.ignored'
-    rows 6
-}
-check "archives, nested, damaged, and with entries or links that lead out" reads_archives
-
-blames_the_right_party() {
-    needs zip unzip tar gzip
-    class blame
-    marked fine good.c
-    echo xxxx | put 'memory quota/No space.c'
-    zip -q0 whole.zip 'memory quota/No space.c'
-    LC_ALL=C sed s/xxxx/yyyy/ whole.zip >dl/damaged.zip
-    sort_out 0 dl
-    has o/grades.csv '^"damaged","missing",.*cannot be unpacked'
-    chose good fine
+asks_the_course() {
+    class asks
+    course_handout
+    allocator >dl/ann.c
+    echo 'this is not C' >dl/broken.c
+    printf '%s\n' 'int mm_init(void) { return 0; }' 'void mm_exit(void) {}' \
+        'void *mm_malloc(unsigned long n) { static char block[64]; return block; }' >dl/other.c
+    run 0 env SAYS='Score: 45/180' "$mmgrade" dl HANDOUT=handout OUT=o
+    says '^\[1/3\] ann: pass, 45/180'
+    has o/grades.csv '^"ann","pass",25,.*far from our estimate.*,45,180,"ann"$' \
+        '^"broken","build-failed",0,.*mm.c:1:.*,0,100,"broken"$' '^"other","pass",25,,,,,.*,45,180,"other"$'
+    lacks o/grades-feedback/ann.txt 'perfidx|nan'
+    rm dl/broken.c dl/other.c
+    run 0 env SAYS="$(printf 'Terminated with 1 errors\nScore: 9/180')" "$mmgrade" dl HANDOUT=handout OUT=o
+    has o/grades.csv '^"ann","fail",5,.*"it found errors",.*"course-driver",.*,9,180,"ann"$'
+    run 0 "$mmgrade" dl HANDOUT=handout OUT=o --no-course-driver
+    has o/grades.csv '^"ann","pass",100,.*,100,100,"ann"$'
     cp o/grades.json before
-    # A sound archive, on a machine whose tool fails and says nothing.
-    rm dl/damaged.zip
-    tar czf whole.tgz 'memory quota'
-    for pair in unzip:zip tar:tgz; do
-        printf '#!/bin/sh\nexit 3\n' | put "bin/${pair%:*}"
-        chmod +x bin/*
-        cp "whole.${pair#*:}" dl
-        (PATH=$PWD/bin:$PATH && sort_out 2 dl)
-        complains 'This machine cannot unpack'
-        rm bin/* dl/whole.*
-    done
+    run 2 env SAYS='Thank you' "$mmgrade" dl HANDOUT=handout OUT=o --course-driver
+    complains 'no score that can be read'
+    says '^\[1/1\] ann: $'
+    echo 'this is not C' >>handout/mdriver.c
+    run 2 "$mmgrade" dl HANDOUT=handout OUT=o
+    complains 'handout does not build'
     cmp o/grades.json before
 }
-check "a damaged archive is its student's fault whatever it is called, and a broken tool is not" \
-    blames_the_right_party
+check "the course's driver gives the grade, and a handout that cannot is never a zero" asks_the_course
 
-refuses_a_bomb() {
-    needs tar
-    class bomb
-    marked fine good.c
-    dd if=/dev/null of=mm.c bs=1048576 seek=300 2>/dev/null
-    tar cSf dl/bomb.tar mm.c 2>/dev/null || give_up "this tar cannot pack a sparse file"
-    rm mm.c
-    dd if=/dev/null of=filler bs=1048576 seek=130 2>/dev/null
-    mkdir dl/halves
-    tar cSf dl/halves/a.tar filler
-    cp dl/halves/a.tar dl/halves/b.tar
-    sort_out 0 dl
-    has o/grades.csv '^"bomb","missing",.*more than the 256 MiB' '^"halves",.*b.tar was not opened.*more than'
-    chose good fine
+compiles_once() {
+    class endless
+    marked endless ann.c
+    run 0 "$T/mock/mmgrade" dl TRACES="$T/few" OUT=o
+    has o/grades.csv '^"ann","build-failed",.*not finished'
+    [ "$(wc -l <"$T/compiles")" -eq 1 ]
 }
-check "an archive past the limit is refused, and costs nobody else" refuses_a_bomb
+check "a compile that never ends is not tried again" compiles_once
 
 regrades_one() {
     class only
@@ -293,7 +146,7 @@ regrades_one() {
     [ "$(sed -n 's/.*class="who"><a[^>]*>\([a-z]*\).*/\1/p' o/grades.html | xargs)" = 'bob ann broken empty lee' ]
     has o/grades.html 'best index is 82 and the median 74.5'
     sed -n 2,5p "$released/1.0/grades.csv" >wanted
-    sed -n '2,5s/,"","","","",,"","","","","",""$//p' o/grades.csv | diff wanted -
+    sed -n '2,5s/,"","","","",,"","","","","","",,,""$//p' o/grades.csv | diff wanted -
     sed -n 2,6p o/grades.csv >wanted
     sort_out 0 dl ONLY=zed -f tiny.rep
     says 'Warning: other rows were graded on other traces'
@@ -314,7 +167,7 @@ opens_release_1_1() {
     marked new zed.c
     sort_out 2 dl ONLY=zed
     sort_out 0 dl ONLY=zed --force
-    sed '$d' o/grades.csv | diff "$released/1.1/grades.csv" -
+    sed '$d; s/,score,out_of,id$//; s/,,,""$//' o/grades.csv | diff "$released/1.1/grades.csv" -
     sort_out 0 dl ONLY=zed
     for edit in 's/"name": "ann",/& "bonus": 5,/' 's/"perfidx": 0,/"perfidx": "excused",/'; do
         sed "$edit" "$released/1.1/grades.json" | tee before >o/grades.json

@@ -7,6 +7,8 @@ static const char usage[] =
     "Grades a class. DIR is its download, as a folder or an archive.\n\n"
     "  HANDOUT=DIR   take the course's traces, build and score from this handout\n"
     "  TRACES=DIR    use the traces in this folder\n"
+    "  ROSTER=FILE   the course system's CSV export, to fill in as OUT/grades-upload.csv\n"
+    "  COLUMN=TITLE  its column for the grade, where that is not clear\n"
     "  ONLY=NAME     grade this student again, and keep the other rows\n"
     "  OUT=DIR       write the grades here (default: build)\n"
     "  FORCE=1       replace results although they have been edited; so does --force\n"
@@ -15,7 +17,7 @@ static const char usage[] =
     "  --version     print the kit's version\n\n"
     "Exit status: 0 the grades were written; 2 they were not, and the old ones stand.";
 
-#define OWN_SETTINGS "DIR HANDOUT TRACES ONLY OUT FORCE FLAGS"
+#define OWN_SETTINGS "DIR HANDOUT TRACES ROSTER COLUMN ONLY OUT FORCE FLAGS"
 #define BUILD_SETTINGS "BITS EDITION ALIGNMENT CC AR CFLAGS CPPFLAGS LDFLAGS SANITIZE"
 
 static bool sets_one_of(const char *word, const char *names)
@@ -51,44 +53,34 @@ static struct options read_as_mdriver(struct words own, struct words rest)
     return options;
 }
 
-/* To mdriver every bare word is a trace. The first that is a folder or an archive is not. */
-static const char *take_download(struct options *options)
-{
-    struct words files = {0}, switches = {0};
-    const char *download = NULL;
-    for (size_t i = 0; i < options->files.count; i++) {
-        const struct item item = download_at(options->files.list[i]);
-        if (!download && download_is_container(&item))
-            download = item.path;
-        else
-            words_add(&files, item.path);
-    }
-    if (!download && files.count == 0)
-        kit_fatal("Name the class's download: make grade DIR=submissions, or mmgrade submissions");
-    for (const char **word = options->switches.list; *word; word++)
-        if (!download || (word[0] != download && word[1] != download)) /* It follows a -f. */
-            words_add(&switches, *word);
-    options->files = files;
-    options->switches = switches;
-    return download ? download : files.list[0];
-}
-
 struct arguments arguments_read(int argc, char *argv[])
 {
     struct words own = {0}, rest = {0};
-    for (int i = 1; i < argc; i++)
-        words_add(sets_one_of(argv[i], OWN_SETTINGS) ? &own : &rest, argv[i]);
+    for (int i = 1; i < argc; i++) {
+        const struct item item = download_at(argv[i]);
+        const bool is_value = pattern_extract(argv[i - 1], "^(-[a-z]*t|--hand[a-z]*)$", "");
+        if (item.kind >= ITEM_ARCHIVE && !is_value && !setting(own, "DIR", NULL))
+            words_add(&own, kit_format("DIR=%s", argv[i])); /* Other bare words are traces. */
+        else
+            words_add(sets_one_of(argv[i], OWN_SETTINGS) ? &own : &rest, argv[i]);
+    }
     if (words_have(rest, "-h") || words_have(rest, "--help"))
         exit(puts(usage) < 0);
     if (words_have(rest, "--version"))
         exit(puts("mmgrade " KIT_VERSION) < 0);
     if (text_to_size("FORCE", setting(own, "FORCE", "0"), 0, 1))
         output_force();
-    struct arguments arguments = {setting(own, "DIR", NULL), setting(own, "OUT", "build"),
-                                  setting(own, "ONLY", NULL),
-                                  .options = read_as_mdriver(own, rest)};
+    struct arguments arguments = {.options = read_as_mdriver(own, rest)};
+    arguments.download = setting(own, "DIR", NULL);
+    arguments.out = setting(own, "OUT", "build");
+    arguments.only = setting(own, "ONLY", NULL);
+    arguments.roster = setting(own, "ROSTER", NULL);
+    arguments.column = setting(own, "COLUMN", NULL);
     if (!arguments.download)
-        arguments.download = take_download(&arguments.options);
+        kit_fatal("Name the class's folder or archive: make grade DIR=class, or mmgrade class");
+    if (arguments.column && !arguments.roster)
+        kit_fatal("COLUMN= names a column of the roster, so give ROSTER= too");
+    output_protect(setting(own, "ROSTER", ""));
     arguments.suite = workload_load(&arguments.options);
     return arguments;
 }

@@ -10,8 +10,8 @@
 
 struct arguments {
     const char *download, *out;
-    const char *only;       /* NULL for the whole class */
-    struct options options; /* Its switches and settings serve every student. */
+    const char *only, *roster, *column; /* NULL unless they are given */
+    struct options options;             /* Its switches and settings serve every student. */
     struct suite suite;
 };
 
@@ -20,13 +20,12 @@ struct arguments arguments_read(int argc, char *argv[]);
 
 /* ---- download.c: the download as a tree, in which an archive opens like a folder ---- */
 
-/* What the name of something that was handed in says about it. */
+/* What a course system's name for a hand-in says about it. */
 struct label {
-    const char *student;
-    const char *file;           /* the student's own name for it; NULL if no system renamed it */
-    const char *attempt;        /* as the system numbers or dates it, or "" */
-    const char *series, *order; /* Of a student's items in one series, only the greatest count. */
-    const char *submitters;     /* where only a file beside it says who they are */
+    const char *system, *student, *id, *alias; /* With no system, it is just called NAME. */
+    const char *file, *original; /* the student's own name for it, with and without Canvas's -1 */
+    const char *attempt, *order; /* as the system numbers or dates it, and as text that sorts */
+    bool stands;                 /* The download as a whole bears it out. */
 };
 
 struct item {
@@ -49,97 +48,82 @@ struct item {
 };
 
 struct item download_at(const char *path);
-bool download_is_container(const struct item *item);
+enum item_kind download_kind(const char *name);
 void download_open(struct item *item); /* One that is refused stays empty, and is `ignored`. */
-void download_rename(struct item *item, const char *name); /* which may change its kind */
-char *download_stem(const struct item *item); /* the name less the ending that gave its kind */
-char *download_read(const struct item *item); /* Exits with a message if it cannot. */
-
-/* ---- archive.c ---- */
-
-/* Returns the new folder, or NULL if the archive is at fault. Exits if the machine is. */
-char *archive_unpack(struct item *archive);
-void archive_require_room(const char *folder, uint64_t bytes);
+const char *download_stem(const struct item *item); /* its name, less the ending of its kind */
+char *download_read(const struct item *item);       /* Exits with a message if it cannot. */
 
 /* ---- labels.c ---- */
 
-struct label label_read(const struct item *item); /* with no `student` unless a system named it */
-char *label_submitters(const char *gradescope_metadata, const char *submission);
+/* `form`, with $N for each group of a literal regular expression; NULL if that does not match. */
+char *pattern_extract(const char *text, const char *pattern, const char *form);
+struct label label_read(const struct item *item);
+struct words label_submitters(const char *metadata, const char *submission, const char *key);
 
-/* ---- students.c ---- */
+/* ---- gradebook.c ---- */
 
-/* What came of running the driver on an allocator. */
-struct outcome {
-    const char *command;           /* as the student would type it */
-    struct child driver;           /* its text and its status */
-    const struct json_value *json; /* NULL if the file stopped the driver */
-    bool needs_32_bits;            /* It did better there than at 64. */
-    bool missed_32_bits;           /* It might have, but this machine cannot build that way. */
+/* docs/grading.md describes each column. What does not apply is "" or NAN. */
+struct row {
+    const char *name, *verdict, *edition, *first_error, *trace_checksum, *file, *failure, *hint;
+    const char *warnings, *rules, *skipped, *attempt, *submitters, *remark, *formula, *notes, *id;
+    double perfidx, util, kops, correct, traces, bits, penalty, score, out_of;
+    struct words aliases; /* This is no column: it is what a roster may have in place of the id. */
 };
 
+struct gradebook {
+    struct row **rows;
+    size_t count;
+};
+
+struct row *gradebook_new_row(const char *name);                           /* which is `missing` */
+void gradebook_read_row(struct row *row, const struct json_value *object); /* by columns' names */
+struct gradebook gradebook_load(const char *json_path); /* Exits if anything would be lost. */
+void gradebook_put_csv(FILE *out, const struct gradebook *book);
+void gradebook_put_json(FILE *out, const struct gradebook *book);
+
+/* ---- students.c and submission.c ---- */
+
 struct student {
-    const char *name;
+    struct row *row;
+    struct words stems;              /* of the hand-ins, which ONLY= also takes for names */
     struct item **hand_ins, **files; /* every file, ignored or not */
     size_t hand_in_count, file_count;
-    const char *attempt;
-
     const struct item *allocator; /* NULL if there is none, or no telling which */
-    bool is_ambiguous;
-    const char *remark; /* why there is none, or what was passed over for it; or "" */
-    struct outcome outcome;
+    uint64_t checksum;            /* of that */
+    const char *passed_over;      /* a sentence on any other allocators */
+    const char *report;           /* the command that was run, and what it printed */
 };
 
 struct class
 {
-    struct student *students; /* by name; with ONLY=, just that one */
+    struct student *students; /* with ONLY=, just that one */
     size_t count;
     struct student nobody; /* has the files that are no student's */
 };
 
 struct class students_find(const struct arguments *arguments);
-bool student_is_called(const struct student *student, const char *name);
-
-/* ---- submission.c ---- */
-
 void submission_read(struct student *student, const char *handout); /* files and allocator */
-const char *submission_fate(const struct student *student, const struct item *file);
+bool submission_has_allocator(const struct item *file);
 
 /* A new folder where the allocator is mm.c, with this student's other code and nobody else's. */
 char *submission_lay_out(const struct student *student, const struct student *nobody);
 void submission_link(const char *target, const char *place);
 
-/* ---- runner.c: these exit with a message if the machine or a setting is at fault ---- */
+/* ---- runner.c, which exits if the machine or a setting is at fault, and row.c ---- */
 
 void runner_prepare(const struct arguments *arguments);
-struct outcome runner_run(const char *folder);
-
-/* ---- row.c and gradebook.c ---- */
-
-/* docs/grading.md describes each column. What does not apply is "" or NAN. */
-struct row {
-    const char *name, *verdict, *edition, *first_error, *trace_checksum, *file, *failure, *hint;
-    const char *warnings, *rules, *skipped, *attempt, *submitters, *remark, *formula, *notes;
-    double perfidx, util, kops, correct, traces, bits, penalty;
-};
-
-struct gradebook {
-    struct row *rows;
-    size_t count;
-};
-
-struct row row_for(const struct student *student, const struct arguments *arguments);
+void runner_grade(struct student *student, const struct student *nobody);
+void row_read_run(struct row *row, const struct json_value *json, bool is_strict);
+void row_append(const char **list, const char *separator, const char *part);
 bool row_passes(const struct row *row);
 
-struct row gradebook_read_row(const struct json_value *object); /* by the columns' names */
-struct gradebook gradebook_load(const char *json_path); /* Exits if anything would be lost. */
-size_t gradebook_count_passes(const struct gradebook *book);
-void gradebook_put_csv(FILE *out, const struct gradebook *book);
-void gradebook_put_json(FILE *out, const struct gradebook *book);
+/* ---- roster.c, page.c and results.c ---- */
 
-/* ---- page.c and results.c ---- */
-
-void page_put(FILE *out, const struct gradebook *book);
-char *results_feedback_path(const char *student); /* from OUT */
+/* Gives everyone on the roster a row. Exits unless it is clear where every grade belongs. */
+void roster_match(const struct arguments *arguments, struct gradebook *book);
+void roster_put_upload(FILE *out, const struct gradebook *book);
+size_t page_put(FILE *out, const struct gradebook *book); /* Sorts it, and counts who pass. */
+char *results_feedback_path(const char *student);         /* from OUT */
 
 /* Exits unless every file can be written. Returns the rows to keep. Other runs then wait. */
 struct gradebook results_claim(const struct arguments *arguments, const struct class *class);

@@ -1,77 +1,93 @@
-/* What a course system's name for a file or folder says about it. */
+/* What the names in a download say: whose each file is, and which attempt. */
 #include "grade.h"
 
 #include <regex.h>
 
-enum { MOST_GROUPS = 6, LEAST_ID_DIGITS = 3 };
+enum { MOST_PATTERNS = 64, MOST_GROUPS = 10 };
 
-enum shape { MOODLE, BLACKBOARD, AUTOLAB, GRADESCOPE, CANVAS, CANVAS_COPY, SHAPE_COUNT };
+char *pattern_extract(const char *text, const char *pattern, const char *form)
+{
+    static const char *known[MOST_PATTERNS]; /* Compiling is slow, so it is done once. */
+    static regex_t compiled[MOST_PATTERNS];
+    size_t i = 0;
+    while (known[i] && known[i] != pattern)
+        i++;
+    if (!known[i] && regcomp(&compiled[i], known[i] = pattern, REG_EXTENDED | REG_ICASE) != 0)
+        kit_fatal("this machine is out of memory");
+    regmatch_t groups[MOST_GROUPS];
+    if (regexec(&compiled[i], text, MOST_GROUPS, groups, 0) != 0)
+        return NULL;
+    FILE *const out = text_open();
+    for (; form && *form; form++) {
+        const regmatch_t *const group = *form == '$' ? &groups[*++form - '0'] : NULL;
+        if (!group)
+            fputc(*form, out);
+        else if (group->rm_so >= 0)
+            fwrite(text + group->rm_so, 1, (size_t)(group->rm_eo - group->rm_so), out);
+    }
+    return text_close(out);
+}
 
-/* In the first four the groups are the student, any attempt, and the file. */
-static const char *const patterns[SHAPE_COUNT] = {
-    [MOODLE] = "^(.+_[0-9]+)_assignsubmission_[a-z]+_?(.*)$",
-    [BLACKBOARD] = "^[^_]+_(.+)_attempt_([0-9][-0-9]*)_?(.*)$",
-    [AUTOLAB] = "^(.+@[^_]+)_([0-9]+)_(.+)$",
-    [GRADESCOPE] = "^(submission_[0-9]+)$",
-    [CANVAS] = "^([^_]+(_[^_0-9][^_]*)*)_([1-9][0-9]*)_([1-9][0-9]*)_(.+)$",
-    [CANVAS_COPY] = "^(.+)-([0-9]{1,3})(\\.[^-]+)$",
+/* The first shape that fits a name reads it. */
+static const struct shape {
+    const char *system, *pattern, *student, *id, *file, *attempt, *order, *alias;
+} shapes[] = {
+    {"Moodle", "^(.+)_([0-9]+)_assignsubmission_[a-z]+_?(.*)$", "$1_$2", "$2", "$3", .alias = "$1"},
+    {"Moodle", "^(.+)_assignsubmission_[a-z]+_?(.*)$", "$1", "$1", .file = "$2"},
+    {"Blackboard", "^[^_]+_(.+)_attempt_([-0-9]+)_?(.*)$", "$1", "$1", "$3", "$2", .order = "$2"},
+    {"Brightspace", "^([0-9]+)-[0-9]+ - (.+) - ((.+, .+ [0-9]{1,2})([0-9]{2} [AP]M))( - (.+))?$",
+     "$2_$1", "$1", "$7", "$3", "$4:$5", "$2"},
+    {"Autolab", "^(.+@[^_]+)_([0-9]+)_(.+)$", "$1", "$1", "$3", "$2", .order = "$2"},
+    {"Autolab", "^([0-9]{1,3})_(.+@[^_]+)_(.+)$", "$2", "$2", "$3", "$1", .order = "$1"},
+    {"Gradescope", "^submission_[0-9]+$", "$0", .id = "$0"},
+    {"Sakai", "^.+, .+\\(([^()]+)\\)$", "$0", .id = "$1"},
+    {"Canvas", "^anon_([a-z0-9]+)_([0-9]+)_(.+)$", "anon_$1", "$1", "$3", .order = "$2"},
+    /* A person's name has no digits, and a file's may. The next shape is for a group's. */
+    {"Canvas", "^([^0-9]+)_([0-9]{3,})_([0-9]{3,})_(.+)$", "$1_$2", "$2", "$4", .order = "$3"},
+    {"Canvas", "^(.+)_([1-9][0-9]*)_([0-9]{3,})_(.+)$", "$1_$2", "$2", "$4", .order = "$3"},
+    {"Canvas", "^(.+)_([0-9]+)_((text|link)\\.html)$", "$1_$2", "$2", .file = "$3"},
 };
 
-static bool matches(enum shape shape, const char *name, char *groups[MOST_GROUPS])
+/* Numbers are padded, and Brightspace's dates put year first, so that both sort as text. */
+static char *sortable(const char *order)
 {
-    static regex_t compiled[SHAPE_COUNT];
-    regmatch_t found[MOST_GROUPS];
-    if (compiled[shape].re_nsub == 0 && regcomp(&compiled[shape], patterns[shape], REG_EXTENDED))
-        kit_fatal("this machine is out of memory");
-    if (regexec(&compiled[shape], name, MOST_GROUPS, found, 0) != 0)
-        return false;
-    for (size_t i = 0; i < MOST_GROUPS; i++)
-        groups[i] = kit_format("%.*s", (int)(found[i].rm_eo - found[i].rm_so),
-                               found[i].rm_so < 0 ? "" : name + found[i].rm_so);
-    return true;
+    struct tm date = {0};
+    char text[sizeof "2026-03-01 23:59"];
+    const bool is_date =
+        strptime(order, "%b %d, %Y %I:%M %p", &date) && strftime(text, sizeof text, "%F %R", &date);
+    return kit_format("%24s", is_date ? text : order);
 }
 
-/* Canvas has no attempts, but calls the second mm.c that it is given mm-1.c. */
-static struct label read_canvas(char *const groups[MOST_GROUPS])
-{
-    char *const name = groups[1], *copy[MOST_GROUPS];
-    const char *const user = groups[3], *const upload = groups[4];
-    const bool is_late = text_ends_with(name, "_LATE") || text_ends_with(name, "_late");
-    const bool is_copy = matches(CANVAS_COPY, groups[5], copy);
-    const char *const file = is_copy ? kit_format("%s%s", copy[1], copy[3]) : groups[5];
-    if (strlen(upload) < LEAST_ID_DIGITS && text_ends_with(file, ".c") && strcmp(file, "mm.c") != 0)
-        return (struct label){0}; /* It is more likely a NAME.c such as team_1_2_final.c. */
-    name[strlen(name) - (is_late ? strlen("_LATE") : 0)] = '\0';
-    return (struct label){kit_format("%s_%s", name, user), file, is_late ? "late" : "", file,
-                          .order = kit_format("%3s%20s", is_copy ? copy[2] : "", upload)};
-}
-
-/* An `order` is padded, so that numbers sort as text. */
 struct label label_read(const struct item *item)
 {
-    char *groups[MOST_GROUPS];
-    if (matches(MOODLE, item->name, groups) || matches(GRADESCOPE, item->name, groups))
-        return (struct label){groups[1], groups[2][0] ? groups[2] : item->name, .attempt = ""};
-    if (matches(BLACKBOARD, item->name, groups) || matches(AUTOLAB, item->name, groups))
-        return (struct label){groups[1], groups[3], groups[2], "",
-                              .order = kit_format("%24s", groups[2])};
-    return item->kind != ITEM_FOLDER && matches(CANVAS, item->name, groups) ? read_canvas(groups)
-                                                                            : (struct label){0};
+    const char *const on_time =
+        pattern_extract(item->name, "^(.*_)?LATE_((anon|[0-9]+)_.*)$", "$1$2");
+    for (const struct shape *shape = shapes; shape < shapes + KIT_COUNT(shapes); shape++) {
+        const bool is_canvas = strcmp(shape->system, "Canvas") == 0, is_late = is_canvas && on_time;
+#define PART(field) pattern_extract(is_late ? on_time : item->name, shape->pattern, shape->field)
+        if (item->ignored || (is_canvas && item->kind == ITEM_FOLDER) || !PART(student))
+            continue;
+        struct label label = {shape->system, PART(student), PART(id), .alias = PART(alias)};
+        label.file = PART(file)[0] ? PART(file) : item->name;
+        label.attempt = is_late ? "late" : PART(attempt);
+        label.order = sortable(PART(order));
+        /* Canvas calls a student's second mm.c mm-1.c, and the ninth mm-UUID.c. */
+        const char *const copy =
+            pattern_extract(label.file, "^(.+)-([0-9]{1,3}|[-0-9a-f]{36})(\\.[^-]+)$", "$1$3");
+        label.original = is_canvas && copy ? copy : label.file;
+        return label;
+    }
+    return (struct label){0};
 }
 
-char *label_submitters(const char *gradescope_metadata, const char *submission)
+struct words label_submitters(const char *metadata, const char *submission, const char *key)
 {
-    struct words names = {0};
-    const char *line = strstr(gradescope_metadata, kit_format("\n%s:", submission));
-    bool in_submitters = false;
-    while (line && (line = strchr(line + 1, '\n')) && line[1] == ' ') {
-        const char *const key = line + 1 + strspn(line + 1, " -");
-        if (strncmp(line, "\n  :", 4) == 0)
-            in_submitters = strncmp(key, ":submitters:", strlen(":submitters:")) == 0;
-        if (in_submitters && strncmp(key, ":name: ", strlen(":name: ")) == 0) {
-            const char *const name = key + strlen(":name: ");
-            words_add(&names, kit_format("%.*s", (int)strcspn(name, "\r\n"), name));
-        }
-    }
-    return words_join(names, ", ");
+    struct words values = {0};
+    const char *const entry = strstr(metadata, kit_format("\n%s:", submission));
+    const char *line = entry ? strstr(entry, "\n  :submitters:") : NULL;
+    while (line && (line = strchr(line + 1, '\n')) && strspn(line + 1, " -") == strlen("  - "))
+        if (strncmp(line + strlen("\n  - "), key, strlen(key)) == 0)
+            words_add(&values,
+                      pattern_extract(line + 1, "^[- ]+:[a-z]+: ['\"]?([^\r\n]*[^'\"\r\n])", "$1"));
+    return values;
 }

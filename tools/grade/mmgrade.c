@@ -7,51 +7,45 @@ static void print_opening(const struct arguments *arguments, const struct class 
     report_method(&arguments->options, &arguments->suite);
     for (size_t i = 0; !arguments->only && i < class->nobody.file_count; i++) {
         const struct item *const file = class->nobody.files[i];
-        if (file->name[0] != '.')
-            text_put_lines(
-                stdout, "",
-                kit_format("%s: %s", file->shown, submission_fate(&class->nobody, file)));
+        if (file->ignored && file->name[0] != '.')
+            text_put_lines(stdout, "", kit_format("%s: ignored: %s", file->shown, file->ignored));
     }
 }
 
-static void print_verdict(const struct student *student, const struct row *row)
+static void print_verdict(const struct row *row)
 {
-    printf("%s: %s", row->name, row->verdict);
-    if (row_passes(row) && !isnan(row->perfidx))
-        printf(", index %.0f", row->perfidx);
-    if (strcmp(row->verdict, "fail") == 0)
+    fputs(row->verdict, stdout);
+    if (row_passes(row) ? !isnan(row->score) : row->score > 0)
+        printf(", %g/%g", row->score, row->out_of);
+    if (strcmp(row->verdict, "fail") == 0 && row->correct < row->traces)
         printf(", %.0f of %.0f traces correct", row->correct, row->traces);
     puts(row->bits == 32 ? " (32-bit)" : "");
-    if (!student->outcome.json)
-        text_put_lines(stdout, "    ", student->allocator ? row->hint : row->first_error);
-    if (student->outcome.missed_32_bits)
-        puts("    not tried at 32 bits, which needs x86 Linux and gcc-multilib");
+    text_put_lines(stdout, "    ", row->first_error);
 }
 
-/* An unknown formula is no evidence of a different one. */
-static bool are_comparable(const struct row *one, const struct row *other)
+/* An unknown checksum or formula is no evidence of a different one. */
+static bool differ(const char *one, const char *other)
 {
-    return strcmp(one->trace_checksum, other->trace_checksum) == 0 &&
-           (!one->formula[0] || !other->formula[0] || strcmp(one->formula, other->formula) == 0);
+    return one[0] && other[0] && strcmp(one, other) != 0;
 }
 
-/* For ONLY=: the new row takes the place of the student's old ones, or else goes last. */
-static struct gradebook merge(struct gradebook old, struct row row, const struct student *student)
+/* For ONLY=: the row takes the place and the id of the student's old ones, or else goes last. */
+static struct gradebook merge(struct gradebook old, const struct student *student)
 {
     struct gradebook book = {0};
-    bool is_placed = false, all_comparable = true;
-    for (const struct row *other = old.rows; other < old.rows + old.count; other++) {
-        const bool is_own = student_is_called(student, other->name);
+    bool is_placed = false;
+    for (struct row **other = old.rows; other < old.rows + old.count; other++) {
+        const bool was_absent =
+            !(*other)->file[0] && words_have(student->row->aliases, (*other)->id);
+        const bool is_own = was_absent || words_have(student->stems, (*other)->name);
         if (!is_own || !is_placed)
-            KIT_PUSH(book.rows, book.count, is_own ? row : *other);
+            KIT_PUSH(book.rows, book.count, is_own ? student->row : *other);
+        if (is_own && (*other)->id[0])
+            student->row->id = (*other)->id;
         is_placed |= is_own;
-        all_comparable &= is_own || are_comparable(other, &row);
     }
     if (!is_placed)
-        KIT_PUSH(book.rows, book.count, row);
-    if (!all_comparable)
-        puts("Warning: other rows were graded on other traces or by another formula. To match "
-             "them, give the same HANDOUT, TRACES and FLAGS.");
+        KIT_PUSH(book.rows, book.count, student->row);
     return book;
 }
 
@@ -65,21 +59,29 @@ int main(int argc, char *argv[])
     const struct arguments arguments = arguments_read(argc, argv);
     const struct class class = students_find(&arguments);
     struct gradebook book = results_claim(&arguments, &class);
+    if (arguments.only)
+        book = merge(book, class.students);
+    for (size_t i = 0; !arguments.only && i < class.count; i++)
+        KIT_PUSH(book.rows, book.count, class.students[i].row);
+    if (arguments.roster)
+        roster_match(&arguments, &book);
     print_opening(&arguments, &class);
     runner_prepare(&arguments);
-    for (size_t i = 0; i < class.count; i++) {
-        struct student *const student = &class.students[i];
-        if (student->allocator)
-            student->outcome = runner_run(submission_lay_out(student, &class.nobody));
-        const struct row row = row_for(student, &arguments);
-        printf("[%zu/%zu] ", i + 1, class.count);
-        print_verdict(student, &row);
-        if (arguments.only)
-            book = merge(book, row, student);
-        else
-            KIT_PUSH(book.rows, book.count, row);
+    for (struct student *one = class.students; one < class.students + class.count; one++) {
+        printf("[%td/%zu] %s: ", one - class.students + 1, class.count, one->row->name);
+        kit_flush_stdout();
+        runner_grade(one, &class.nobody);
+        print_verdict(one->row);
     }
-    if (!arguments.only && class.count == 1 && class.students[0].is_ambiguous)
+    const struct row *const first = class.students->row;
+    bool are_mixed = false;
+    for (struct row **row = book.rows; arguments.only && row < book.rows + book.count; row++)
+        are_mixed |= differ(first->trace_checksum, (*row)->trace_checksum) ||
+                     differ(first->formula, (*row)->formula);
+    if (are_mixed)
+        puts("Warning: other rows were graded on other traces or by another formula. To match "
+             "them, give the same HANDOUT, TRACES and FLAGS.");
+    if (!arguments.only && class.count == 1 && strcmp(first->verdict, "ambiguous") == 0)
         puts("    If these are different students', name the folder that they are in as DIR.");
     results_save(&arguments, &class, &book);
     return 0;

@@ -3,12 +3,15 @@
 
 #include <sys/file.h>
 
-enum { CSV, JSON, PAGE, LIST, FILE_COUNT };
+enum { CSV, JSON, PAGE, LIST, UPLOAD, FILE_COUNT };
 enum { MOST_NAME = 200 };
 
-static const char FEEDBACK_KIND[] = "feedback file";
-static const char *const names[] = {"grades.csv", "grades.json", "grades.html", "grades-files.txt"};
-static const char *const kinds[] = {"gradebook", "gradebook", "page of grades", "list of files"};
+static const char FEEDBACK[] = "feedback file";
+static struct output outputs[FILE_COUNT] = {{.path = "grades.csv", .kind = "gradebook"},
+                                            {.path = "grades.json", .kind = "gradebook"},
+                                            {.path = "grades.html", .kind = "page of grades"},
+                                            {.path = "grades-files.txt", .kind = "list of files"},
+                                            {.path = "grades-upload.csv", .kind = "upload"}};
 
 /* A name that is too long for a file ends with a hash of the whole. */
 char *results_feedback_path(const char *student)
@@ -31,62 +34,63 @@ struct gradebook results_claim(const struct arguments *arguments, const struct c
         fputs("Waiting for another run that writes to the same OUT\n", stderr);
         flock(lock, LOCK_EX);
     }
-    for (int file = 0; file < FILE_COUNT; file++)
-        output_claim(files_join(out, names[file]), kinds[file]);
+    for (int file = 0; file < FILE_COUNT; file++) {
+        outputs[file].path = files_join(out, outputs[file].path);
+        if (file != UPLOAD || arguments->roster)
+            output_claim(outputs[file].path, outputs[file].kind);
+    }
     for (size_t i = 0; files_exists_in(out, FEEDBACK_FOLDER) && i < class->count; i++)
-        output_claim(files_join(out, results_feedback_path(class->students[i].name)),
-                     FEEDBACK_KIND);
-    const bool exists = files_exists_in(out, names[JSON]) || files_exists_in(out, names[CSV]);
-    return arguments->only && exists ? gradebook_load(files_join(out, names[JSON]))
-                                     : (struct gradebook){0};
+        output_claim(files_join(out, results_feedback_path(class->students[i].row->name)),
+                     FEEDBACK);
+    const bool exists = files_exists_in(out, "grades.json") || files_exists_in(out, "grades.csv");
+    return arguments->only && exists ? gradebook_load(outputs[JSON].path) : (struct gradebook){0};
 }
 
-/* Returns how many of the student's files were not graded. */
-static size_t put_fates(FILE *out, const struct student *student)
+static void put_fates(FILE *out, const struct student *student)
 {
     for (size_t i = 0; i < student->file_count; i++) {
-        fprintf(out, "%s\t", student->name);
-        text_put_plain(out, words_join(words_split(student->files[i]->shown, "\t"), "?"));
-        text_put_lines(out, "\t", submission_fate(student, student->files[i]));
+        const struct item *const file = student->files[i];
+        const char *const fate = file->ignored
+                                     ? kit_format("ignored: %s", file->ignored)
+                                     : "ignored, unless a graded allocator includes or calls it";
+        fprintf(out, "%s\t", student->row->name);
+        text_put_plain(out, words_join(words_split(file->shown, "\t"), "?"));
+        text_put_lines(out, "\t", file == student->allocator ? "graded" : fate);
     }
-    return student->file_count - (student->allocator != NULL);
 }
 
 /* With ONLY=, the other students' lines stay. */
-static size_t put_list(FILE *out, const struct arguments *arguments, const struct class *class)
+static void put_list(FILE *out, const struct arguments *arguments, const struct class *class)
 {
-    const char *const own = kit_format("%s\t", class->students[0].name);
-    const struct words old = words_split(files_read(files_join(arguments->out, names[LIST])), "\n");
+    const char *const own = kit_format("%s\t", class->students->row->name);
+    const struct words old = words_split(files_read(outputs[LIST].path), "\n");
     fputs("student\tfile\twhat became of it\n", out);
     for (size_t i = 1; arguments->only && i < old.count; i++)
-        if (strncmp(old.list[i], own, strlen(own)) != 0)
+        if (old.list[i][0] != '\t' && strncmp(old.list[i], own, strlen(own)) != 0)
             fprintf(out, "%s\n", old.list[i]);
-    size_t ignored = arguments->only ? 0 : put_fates(out, &class->nobody);
+    put_fates(out, &class->nobody);
     for (size_t i = 0; i < class->count; i++)
-        ignored += put_fates(out, &class->students[i]);
-    return ignored;
+        put_fates(out, &class->students[i]);
 }
 
-static void save_feedback(const struct arguments *arguments, const struct student *student)
+static void save_feedback(const char *folder, const struct student *student)
 {
-    const struct row row = row_for(student, arguments);
-    struct output output = output_open(
-        files_join(arguments->out, results_feedback_path(student->name)), FEEDBACK_KIND);
+    const struct row row = *student->row;
+    struct output output =
+        output_open(files_join(folder, results_feedback_path(row.name)), FEEDBACK);
     FILE *const out = output.stream;
-    fprintf(out, "Malloc lab feedback for %s\n\n", student->name);
+    fprintf(out, "Malloc lab feedback for %s\n\n", row.name);
     text_put_lines(out, "Submitted by: ", row.submitters);
     text_put_lines(out, "Attempt: ", row.attempt);
     text_put_lines(out, "File: ", student->allocator ? student->allocator->own_path : "");
-    text_put_lines(out, student->allocator ? "" : "Nothing was graded: ", student->remark);
-    fprintf(out, "Verdict: %s\nCorrect on %.0f of %.0f traces\n", row.verdict, row.correct,
-            row.traces);
-    fputs(row_passes(&row) ? "" : "Perf index: 0/100, until every trace passes\n", out);
-    if (student->allocator) {
-        fputs("\nTo run it yourself, in the folder with your mm.c and the lab's files:\n", out);
-        fprintf(out, "  %s\n\n", student->outcome.command);
-        text_put_lines(out, "", student->outcome.driver.output);
-        text_put_lines(out, "", student->outcome.json ? "" : row.hint);
-    }
+    text_put_lines(out, "", student->passed_over);
+    text_put_lines(out, "Nothing was graded: ", student->allocator ? "" : row.first_error);
+    fprintf(out, "Verdict: %s\n", row.verdict);
+    if (!isnan(row.correct))
+        fprintf(out, "Correct on %.0f of %.0f traces\n", row.correct, row.traces);
+    if (!isnan(row.score))
+        fprintf(out, "Score: %g/%g\n", row.score, row.out_of);
+    text_put_lines(out, "", student->allocator ? student->report : "");
     output_commit(&output);
 }
 
@@ -94,32 +98,32 @@ static void save_feedback(const struct arguments *arguments, const struct studen
 void results_save(const struct arguments *arguments, const struct class *class,
                   const struct gradebook *book)
 {
-    const char *paths[FILE_COUNT], *const feedback = files_join(arguments->out, FEEDBACK_FOLDER);
-    struct output outputs[FILE_COUNT];
-    for (int file = 0; file < FILE_COUNT; file++) {
-        paths[file] = files_join(arguments->out, names[file]);
-        outputs[file] = output_open(paths[file], kinds[file]);
-    }
-    gradebook_put_csv(outputs[CSV].stream, book);
-    gradebook_put_json(outputs[JSON].stream, book);
-    page_put(outputs[PAGE].stream, book);
-    const size_t ignored = put_list(outputs[LIST].stream, arguments, class);
-    for (int file = 0; file < FILE_COUNT; file++)
-        if (fflush(outputs[file].stream) != 0 || ferror(outputs[file].stream))
-            kit_fatal("%s: cannot write: %s", paths[file], strerror(errno));
+    struct output files[FILE_COUNT];
+    const int count = arguments->roster ? FILE_COUNT : UPLOAD;
+    for (int i = 0; i < count; i++)
+        files[i] = output_open(outputs[i].path, outputs[i].kind);
+    if (arguments->roster)
+        roster_put_upload(files[UPLOAD].stream, book);
+    gradebook_put_csv(files[CSV].stream, book);
+    gradebook_put_json(files[JSON].stream, book);
+    const size_t passes = page_put(files[PAGE].stream, book);
+    put_list(files[LIST].stream, arguments, class);
+    for (int i = 0; i < count; i++)
+        if (fflush(files[i].stream) != 0 || ferror(files[i].stream))
+            kit_fatal("%s: cannot write: %s", outputs[i].path, strerror(errno));
 
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, NULL);
-    files_make_folder(feedback);
+    files_make_folder(files_join(arguments->out, FEEDBACK_FOLDER));
     for (size_t i = 0; i < class->count; i++)
-        save_feedback(arguments, &class->students[i]);
-    for (int file = 0; file < FILE_COUNT; file++)
-        output_commit(&outputs[file]);
-    printf("%zu of %zu submissions pass. Wrote %s and %s.\n", gradebook_count_passes(book),
-           book->count, paths[CSV], paths[JSON]);
-    printf("The class on one page: %s\nFeedback to send back: %s/\n", paths[PAGE], feedback);
-    if (ignored > 0)
-        printf("%s not graded: %s says why.\n", text_amount(ignored, "other file").text,
-               paths[LIST]);
+        save_feedback(arguments->out, &class->students[i]);
+    printf("%zu of %zu submissions pass.\n", passes, book->count);
+    for (int i = 0; i < count; i++) {
+        output_commit(&files[i]);
+        printf("Wrote the %s: %s\n", outputs[i].kind, outputs[i].path);
+    }
+    printf("Feedback to send back: %s/\n", files_join(arguments->out, FEEDBACK_FOLDER));
+    if (!arguments->roster && access(outputs[UPLOAD].path, F_OK) == 0)
+        printf("Warning: %s is out of date. Give ROSTER= to renew it.\n", outputs[UPLOAD].path);
 }

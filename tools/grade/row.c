@@ -1,14 +1,12 @@
-/* A student's row of the gradebook, from the driver's JSON. */
+/* Fills in a student's row of the gradebook from the driver's JSON. */
 #include "grade.h"
-
-#include <fnmatch.h>
 
 bool row_passes(const struct row *row)
 {
     return strcmp(row->verdict, "pass") == 0;
 }
 
-static void append(const char **list, const char *separator, const char *part)
+void row_append(const char **list, const char *separator, const char *part)
 {
     *list = kit_format("%s%s%s", *list, (*list)[0] && part[0] ? separator : "", part);
 }
@@ -20,105 +18,79 @@ static const char *hint_of(const struct json_value *problem)
 
 static void add_traces(struct row *row, const struct json_value *json)
 {
-    const struct json_value *error = NULL, *first_warning = NULL;
+    const struct json_value *error = NULL, *warned = NULL;
+    const char *hint = "";
     row->traces = 0;
     for (const struct json_value *one = json_first_in(json, "traces"); one; one = one->next) {
         const struct json_value *const warning = json_first_in(one, "warnings");
         row->traces++;
         error = error ? error : json_member(one, "error");
-        first_warning = first_warning ? first_warning : warning;
+        warned = warned ? warned : warning;
         if (!words_have(words_split(row->warnings, " "), json_string_in(warning, "kind")))
-            append(&row->warnings, " ", json_string_in(warning, "kind"));
+            row_append(&row->warnings, " ", json_string_in(warning, "kind"));
     }
     if (!row_passes(row)) { /* Under --strict, a broken rule alone fails a file. */
         const struct json_value *const cause = error ? error : json_first_in(json, "rules");
         row->failure = json_string_in(cause, "kind");
         row->first_error = json_string_in(cause, error ? "summary" : "message");
-        row->hint = hint_of(cause);
-    } else if (first_warning) {
-        row->hint =
-            kit_format("%s. %s", json_string_in(first_warning, "summary"), hint_of(first_warning));
+        hint = hint_of(cause);
+    } else if (warned) {
+        hint = kit_format("%s. %s", json_string_in(warned, "summary"), hint_of(warned));
     }
+    row_append(&hint, " ", row->hint); /* on the word size */
+    row->hint = hint;
 }
 
 static void add_lists(struct row *row, const struct json_value *json)
 {
     for (const struct json_value *one = json_first_in(json, "skipped"); one; one = one->next)
-        append(&row->skipped, " ", json_string_in(one, "name"));
-    for (const struct json_value *one = json_first_in(json, "rules"); one; one = one->next)
-        append(&row->rules, " | ",
-               kit_format("%s: %s", json_string_in(one, "kind"), json_string_in(one, "message")));
+        row_append(&row->skipped, " ", json_string_in(one, "name"));
+    for (const struct json_value *one = json_first_in(json, "rules"); one; one = one->next) {
+        row_append(&row->rules, " | ", json_string_in(one, "kind"));
+        row_append(&row->rules, ": ", json_string_in(one, "message"));
+    }
     row->notes = words_join(words_split(json_string_in(json, "trace_choice"), "\n"), " | ");
     for (const struct json_value *one = json_first_in(json, "notes"); one; one = one->next)
-        append(&row->notes, " | ", one->string ? one->string : "");
+        row_append(&row->notes, " | ", one->string ? one->string : "");
 }
 
-/* The figures have the same names in the driver's JSON as in the gradebook. */
-static struct row row_of_run(const struct outcome *outcome)
+/* A failing file keeps any score that the course printed, unless --strict has taken it. */
+static void add_score(struct row *row, const struct json_value *json, bool is_strict)
 {
-    struct row row = gradebook_read_row(outcome->json);
-    row.verdict = json_number_in(outcome->json, "errors") == 0 ? "pass" : "fail";
-    if (!row_passes(&row)) {
-        row.perfidx = 0;
-        row.util = row.kops = row.penalty = NAN;
+    const struct json_value *const course = json_member(json, "course_driver");
+    const bool is_ours = !json_member(course, "score"),
+               is_explained = row_passes(row) || row->first_error[0];
+    row->perfidx = fmax(json_number_in(json, "perfidx"), row_passes(row) ? NAN : 0);
+    row->score = is_ours || (is_strict && row->perfidx == 0) ? row->perfidx
+                                                             : json_number_in(course, "score");
+    row->out_of = is_ours ? 100 : json_number_in(course, "out_of");
+    row->failure = is_explained ? row->failure : "course-driver";
+    const char **const place = is_explained ? &row->remark : &row->first_error;
+    row_append(place, " ", json_string_in(course, "message"));
+}
+
+void row_read_run(struct row *row, const struct json_value *json, bool is_strict)
+{
+    row->verdict = json_number_in(json, "errors") == 0 ? "pass" : "fail";
+    row->failure = json ? "" : "no-result";
+    row->first_error = json ? "" : "the driver ended without a result";
+    if (json_member(json, "edition")) {
+        gradebook_read_row(row, json); /* The figures have the same names in both. */
+        add_traces(row, json);
+        add_lists(row, json);
     }
-    add_traces(&row, outcome->json);
-    add_lists(&row, outcome->json);
-    if (outcome->needs_32_bits)
-        append(&row.hint, " ",
-               row_passes(&row) ? "It fails at 64 bits, and was graded at 32."
-                                : "It gets further at 32 bits than at 64.");
-    if (outcome->missed_32_bits)
-        append(&row.first_error, " ", "[not tried at 32 bits, which cannot be built here]");
-    return row;
-}
-
-/* The first line of the standard form FILE:LINE: message. An indented line is quoted code. */
-static const char *first_build_error(const char *log)
-{
-    const struct words lines = words_split(log, "\n");
-    for (size_t i = 0; i < lines.count; i++)
-        if (fnmatch("[! ]*:[0-9]*: *", lines.list[i], 0) == 0)
-            return lines.list[i];
-    return lines.count > 0 ? lines.list[0] : "the compiler did not finish";
-}
-
-static struct row row_of_no_run(const struct student *student, const struct arguments *arguments)
-{
-    struct row row = gradebook_read_row(NULL);
-    row.perfidx = row.correct = row.traces = 0;
-    row.trace_checksum = suite_checksum(&arguments->suite);
-    for (size_t i = 0; i < arguments->suite.count; i++)
-        row.traces += !limits_skip(&arguments->options, &arguments->suite.traces[i]);
-    if (!student->allocator) {
-        row.verdict = row.failure = student->is_ambiguous ? "ambiguous" : "missing";
-        row.first_error = student->remark;
-    } else if (student->outcome.json) {
-        row.verdict = row.failure = "build-failed";
-        row.first_error = first_build_error(json_string_in(student->outcome.json, "build_error"));
-    } else {
-        row.verdict = "fail";
-        row.failure = "no-result";
-        row.first_error = "the driver ended without a result";
-        row.hint = kit_format(
-            "This file %s the driver twice, and a bump allocator did not (status %d).",
-            student->outcome.driver.timed_out ? "hung" : "stopped", student->outcome.driver.status);
+    if (!row_passes(row))
+        row->util = row->kops = row->penalty = NAN;
+    if (json_member(json, "build_error")) {
+        const char *const log = json_string_in(json, "build_error");
+        /* An error's standard form is FILE:LINE: message. An indented line is quoted code. */
+        const char *const line = pattern_extract(log, "(^|\n)([^ \n][^\n]*:[0-9]+: [^\n]*)", "$2");
+        row->verdict = row->failure = "build-failed";
+        row->first_error = line ? line : strndup(log, strcspn(log, "\n"));
+    } else if (json && !row->edition[0]) { /* Only the course's driver ran it. */
+        row->correct = row->traces = NAN;
     }
-    return row;
-}
-
-struct row row_for(const struct student *student, const struct arguments *arguments)
-{
-    const struct item *const first = student->hand_ins[0];
-    struct row row = json_member(student->outcome.json, "traces")
-                         ? row_of_run(&student->outcome)
-                         : row_of_no_run(student, arguments);
-    row.name = student->name;
-    row.attempt = student->attempt;
-    row.submitters = first->label.submitters;
-    row.remark = student->allocator ? student->remark : "";
-    row.file = student->allocator ? student->allocator->shown : first->shown;
-    if (!student->allocator && !student->is_ambiguous && first->kind == ITEM_FOLDER)
-        row.file = files_join(first->shown, "mm.c");
-    return row;
+    if (strcmp(json_string_in(json, "at_32_bits"), "cannot-build") == 0)
+        row_append(&row->first_error, " ", "[not tried at 32 bits, which needs gcc-multilib]");
+    add_score(row, json, is_strict);
 }

@@ -3,12 +3,13 @@
 
 /* ---- The files of the latest attempt ---- */
 
-static bool is_superseded(const struct student *student, const struct label *label)
+/* Canvas has no attempts, only later copies of each file. */
+static bool is_superseded(const struct student *student, const struct item *item)
 {
-    for (size_t i = 0; label->series && i < student->hand_in_count; i++) {
-        const struct label *const other = &student->hand_ins[i]->label;
-        if (other->series && strcmp(other->series, label->series) == 0 &&
-            strcmp(other->order, label->order) > 0)
+    for (size_t i = 0; item->label.stands && i < student->hand_in_count; i++) {
+        const struct item *const other = student->hand_ins[i];
+        if (other->label.stands && strcmp(other->label.order, item->label.order) > 0 &&
+            (strcmp(item->label.system, "Canvas") != 0 || strcmp(other->name, item->name) == 0))
             return true;
     }
     return false;
@@ -20,7 +21,7 @@ static void add_files(struct student *student, const struct item *hand_in, struc
     download_open(item);
     for (size_t i = 0; !item->ignored && i < item->count; i++)
         add_files(student, hand_in, &item->contents[i]);
-    if (!item->ignored && download_is_container(item))
+    if (!item->ignored && item->kind >= ITEM_ARCHIVE)
         return;
     if (!item->ignored && item->kind == ITEM_OTHER)
         item->ignored = "it is not C code";
@@ -33,27 +34,25 @@ static void add_files(struct student *student, const struct item *hand_in, struc
 
 /* ---- Which is the allocator? ---- */
 
-/* NAME.c, which came through no course system. */
-static bool is_named_for_student(const struct item *file)
-{
-    return file == file->hand_in && !file->label.file;
-}
-
 static bool has_allocators_name(const struct item *file)
 {
-    return is_named_for_student(file) || strcasecmp(download_stem(file), "mm") == 0;
+    return strcasecmp(download_stem(file), "mm") == 0;
+}
+
+bool submission_has_allocator(const struct item *file)
+{
+    char *const text = file->kind == ITEM_SOURCE ? download_read(file) : NULL;
+    const bool has_one = text && strstr(text, "mm_init") && !strstr(text, "int main");
+    free(text);
+    return has_one;
 }
 
 static bool could_be_allocator(const struct item *file, const char *handout)
 {
-    if (file->ignored || file->kind != ITEM_SOURCE)
-        return false;
-    char *const text = download_read(file);
     const bool is_courses = handout && files_exists_in(handout, file->name); /* as mm-naive.c is */
-    const bool looks_like_one = strstr(text, "mm_init") && !strstr(text, "int main") && !is_courses;
-    free(text);
-    return looks_like_one || has_allocators_name(file) ||
-           (file == file->hand_in && strcasecmp(file->name, "handin.c") == 0);
+    return !file->ignored && file->kind == ITEM_SOURCE &&
+           ((submission_has_allocator(file) && !is_courses) || has_allocators_name(file) ||
+            (file == file->hand_in && strcasecmp(file->name, "handin.c") == 0));
 }
 
 /* An mm.c comes before any other name, and before those in the folders under its own. */
@@ -73,68 +72,53 @@ static const char *why_none(const struct student *student)
         if (student->files[i]->is_open && student->files[i]->kind == ITEM_ARCHIVE)
             return kit_format("%s was not opened: %s", student->files[i]->own_path,
                               student->files[i]->ignored);
-    const bool has_attempts = student->attempt[0] && student->hand_in_count > 1;
-    return kit_format("there is no mm.c or other allocator in %s",
-                      has_attempts ? "the latest attempt"
-                                   : files_name(student->hand_ins[0]->shown));
+    return "there is no mm.c or other allocator in the latest hand-in";
 }
 
 /* Copies that are the same throughout leave nothing to choose. */
-static void choose(struct student *student, struct item *const candidates[], size_t count)
+static void choose(struct student *student, const char *handout)
 {
-    const struct item *first = NULL;
-    struct words best = {0}, passed_over = {0};
-    for (size_t i = 0; i < count; i++) {
+    struct item **const files = student->files, **const end = files + student->file_count;
+    struct row *const row = student->row;
+    struct words best = {0}, others = {0};
+    for (struct item **file = files; file < end; file++) {
+        if (!could_be_allocator(*file, handout))
+            continue;
         bool is_outranked = false;
-        for (size_t j = 0; j < count && !is_outranked; j++)
-            is_outranked = outranks(candidates[j], candidates[i]);
-        words_add(is_outranked ? &passed_over : &best, candidates[i]->own_path);
-        if (!is_outranked && !first)
-            first = candidates[i];
-        else if (!is_outranked)
-            student->is_ambiguous |=
-                strcmp(download_read(first), download_read(candidates[i])) != 0;
+        for (struct item **other = files; other < end && !is_outranked; other++)
+            is_outranked = outranks(*other, *file) && could_be_allocator(*other, handout);
+        words_add(is_outranked ? &others : &best, (*file)->own_path);
+        if (!is_outranked && best.count == 1) {
+            student->allocator = *file;
+            student->checksum = output_checksum((*file)->path);
+        } else if (!is_outranked && output_checksum((*file)->path) != student->checksum) {
+            student->allocator = NULL;
+        }
     }
-    student->allocator = student->is_ambiguous ? NULL : first;
-    if (!first)
-        student->remark = why_none(student);
-    else if (student->is_ambiguous)
-        student->remark =
-            kit_format("any of these could be the allocator: %.1000s", words_join(best, ", "));
-    else if (passed_over.count > 0)
-        student->remark = kit_format("Graded %s, and not %.1000s.", first->own_path,
-                                     words_join(passed_over, ", "));
+    row->verdict = row->failure = best.count == 0 ? "missing" : "ambiguous"; /* unless it is run */
+    row->file = (student->allocator ? student->allocator : student->hand_ins[0])->shown;
+    if (best.count == 0 && student->hand_ins[0]->kind == ITEM_FOLDER)
+        row->file = files_join(row->file, "mm.c");
+    const char *const names =
+        kit_format("any of these could be the allocator: %.1000s", words_join(best, ", "));
+    row->first_error = best.count == 0 ? why_none(student) : names;
+    if (student->allocator && others.count > 0)
+        row->remark =
+            kit_format("Graded %s, and not %.1000s.", best.list[0], words_join(others, ", "));
+    student->passed_over = row->remark;
 }
 
 void submission_read(struct student *student, const char *handout)
 {
     for (size_t i = 0; i < student->hand_in_count; i++) {
         struct item *const hand_in = student->hand_ins[i];
-        if (is_superseded(student, &hand_in->label))
+        if (is_superseded(student, hand_in))
             hand_in->ignored = "there is a later attempt";
-        else if (hand_in->label.attempt[0])
-            student->attempt = hand_in->label.attempt;
+        else if (hand_in->label.stands && hand_in->label.attempt[0])
+            student->row->attempt = hand_in->label.attempt;
         add_files(student, hand_in, hand_in);
     }
-    struct item **candidates = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < student->file_count; i++)
-        if (could_be_allocator(student->files[i], handout))
-            KIT_PUSH(candidates, count, student->files[i]);
-    choose(student, candidates, count);
-    for (size_t i = 0; !student->allocator && i < student->file_count; i++)
-        if (!student->files[i]->ignored)
-            student->files[i]->ignored = student->is_ambiguous
-                                             ? "there is no telling which allocator is meant"
-                                             : "there is no allocator to go with it";
-}
-
-const char *submission_fate(const struct student *student, const struct item *file)
-{
-    if (file->ignored)
-        return kit_format("ignored: %s", file->ignored);
-    return file == student->allocator ? "graded"
-                                      : "ignored, unless an allocator includes or calls it";
+    choose(student, handout);
 }
 
 /* ---- A folder of links ---- */
@@ -158,11 +142,12 @@ char *submission_lay_out(const struct student *student, const struct student *no
             submission_link(file->path, file == file->hand_in ? files_join(home, file->name)
                                                               : files_join(tree, file->own_path));
     }
-    for (size_t i = 0; is_named_for_student(student->allocator) && i < nobody->file_count; i++)
+    const bool is_loose =
+        student->allocator == student->hand_ins[0] && !student->allocator->label.stands;
+    for (size_t i = 0; is_loose && i < nobody->file_count; i++)
         if (!nobody->files[i]->ignored) /* A header among the NAME.c files serves them all. */
             submission_link(nobody->files[i]->path, files_join(home, nobody->files[i]->name));
-    char *const plain =
-        cleanup_scratch_path("code"); /* with none of the student's odd characters */
+    char *const plain = cleanup_scratch_path("code"); /* without the student's odd characters */
     submission_link(home, plain);
     return plain;
 }
