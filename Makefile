@@ -24,7 +24,7 @@ LINUX := $(filter Linux,$(shell uname))
 # Each compiler, set of flags and config.h has its own folder, so no object is ever stale.
 OBJ := build/objects/$(shell { echo '$(CC) $(KIT_CFLAGS)'; $(CC) --version; cat config.h; } | cksum | tr ' \t' '--')
 HEADERS := $(wildcard *.h driver/*/*.h tools/*/*.h)
-MODULE_PARTS := %/adapter.c %/runtime.c %/bump.c
+MODULE_PARTS := %/adapter.c %/runtime.c %/watch_hooks.c %/bump.c
 LIBRARY := $(OBJ)/libdriver.a
 objects = $(patsubst %,$(OBJ)/%.o,$(basename $1))
 

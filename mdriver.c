@@ -82,6 +82,7 @@ static int run_one(struct options *options)
     }
     if (asks_course)
         course_driver_judge(&run);
+    cause_find(&run);
     report_problems(&run);
     report_tables(&run);
     if (options->shrink)

@@ -111,12 +111,12 @@ check "make starter has no solution and works without one, and make keeps a user
 
 layers() {
     below=
-    for layer in support trace allocator replay run diagnose space report compare; do
+    for layer in support trace allocator replay run heap diagnose cause space report compare; do
         below="$below|$layer"
         ! grep -n '#include "\(driver\|tools\|tuned\|\.\.\)/' driver/$layer/*.[ch] | grep -Ev "\"driver/(${below#|})/" ||
             fail "driver/$layer includes a later layer"
     done
-    [ "$(ls driver | wc -l)" -eq 9 ] || fail "a layer is not in the list"
+    [ "$(ls driver | wc -l)" -eq 11 ] || fail "a layer is not in the list"
     ! grep '#include "' driver/*/*.h | grep -v -e '"driver/' -e 'allocator.h:#include "adapter.h"' ||
         fail "a layer has more than one header"
 }

@@ -51,6 +51,7 @@ extern const struct memlib mdriver_memlib;
 /* What a module tells the driver as it runs. Any may be NULL. */
 struct hooks {
     void (*on_end)(const void *frame); /* It is about to exit or abort, from this frame. */
+    void (*on_access)(uintptr_t address, size_t size, bool is_store, const void *frame);
 };
 
 extern struct hooks mdriver_hooks;
@@ -110,6 +111,7 @@ struct build {
     const char *source;
     const char *handout;   /* or NULL */
     struct words settings; /* NAME=value */
+    bool is_watched;       /* It calls hooks.on_access before each load and store. */
 
     bool timed_out;
     const char *module; /* NULL if it does not build */

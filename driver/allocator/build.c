@@ -34,6 +34,7 @@ static struct child child_for(struct build *build, bool is_announced)
     if (build->handout)
         words_add(&command, "-H", build->handout, "-F",
                   words_join(build_course_flags(build->handout), " "));
+    words_add(&command, build->is_watched ? "-w" : NULL);
     words_add(&command, "--", build->module, build->source);
     words_add_all(&command, build->settings.list);
     return (struct child){command, .most_seconds = BUILD_SECONDS,

@@ -90,12 +90,13 @@ compile() {
 
 compile_runtime() {
     $CC $MODULE_FLAGS -D_GNU_SOURCE -I "$kit" $CPPFLAGS $CFLAGS $machine -O2 \
+        ${watched:+-fno-optimize-sibling-calls -include "$kit/driver/allocator/watch_hooks.c"} \
         -c "$kit/driver/allocator/runtime.c" -o "$work/runtime.o" 2>"$work/runtime.log"
 }
 
 # Its mem_sbrk often makes a system call, which the course's timing includes.
 compile_course_memlib() {
-    [ -z "$handout" ] || [ -n "$driver" ] || [ ! -f "$handout/memlib.c" ] ||
+    [ -z "$handout" ] || [ -n "$driver$watched" ] || [ ! -f "$handout/memlib.c" ] ||
         $compiler $MODULE_FLAGS -w $lenience -DDRIVER $CFLAGS $machine $course_flags \
             -c "$handout/memlib.c" -o "$work/memlib.o" 2>/dev/null || :
 }

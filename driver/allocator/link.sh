@@ -2,8 +2,20 @@
 
 ENDINGS='-Dexit=mdriver_exit -Dabort=mdriver_abort -D__assert_fail=mdriver_assert_fail'
 
+# Unoptimized, each access has a line of its own. A local that is never set gets a telltale value.
+watching() {
+    echo -O0 -fno-builtin -U_FORTIFY_SOURCE
+    for name in memcpy memmove memset mem_memcpy mem_memset mm_memcpy mm_memset; do echo "-D$name=mdriver_$name"; done
+    if predefines __clang__; then
+        echo -fsanitize-coverage=func,trace-loads,trace-stores -ftrivial-auto-var-init=pattern
+    else
+        echo -fsanitize=thread --param tsan-instrument-func-entry-exit=0
+        [ "${gcc_version%%[!0-9]*}" -lt 12 ] || echo -ftrivial-auto-var-init=pattern
+    fi
+}
+
 compile_allocator() {
-    compile -Wall $ENDINGS $interface $checker_call -include "$kit/driver/allocator/adapter.h" \
+    compile -Wall ${watched:+$(watching)} $ENDINGS $interface $checker_call -include "$kit/driver/allocator/adapter.h" \
         -DMDRIVER_ENDING='"adapter.c"' -MMD -MF "$work/files" -c "$work/allocator.c" -o "$work/allocator.o"
 }
 

@@ -3,6 +3,8 @@
 
 enum { SECONDS_A_FILE = 20 };
 
+static const double LARGE_FALL = 0.03; /* in utilization */
+
 /* ---- Each file ---- */
 
 /* One bug usually shows on many traces. */
@@ -78,9 +80,11 @@ static void add_row(struct table *table, const struct comparison *comparison,
     table_add(table, "before", text_figure("%.0f", row.before.best));
     table_add(table, "after", text_figure("%.0f", row.after.best));
     table_add(table, "change", spell_ratio(row.change.ratio));
-    table_add(table, "noise",
-              spell_ratio(row.change.ratio < 1 ? 1 / row.change.noise : row.change.noise));
-    table_add(table, "", row.verdict);
+    table_add(table, "noise", text_figure("%.0f%%", 100 * (row.change.noise - 1)));
+    const char *const joint = strcmp(row.verdict, "slower") == 0 ? "and" : "but";
+    table_add(table, "",
+              gain <= -LARGE_FALL ? kit_format("%s, %s wastes more space", row.verdict, joint)
+                                  : row.verdict);
 }
 
 static void print_index(const char *when, const struct run *run)

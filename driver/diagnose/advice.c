@@ -1,27 +1,16 @@
 /* What to do about a failure: its likely cause, and commands to paste. */
 #include "diagnose.h"
 
-static void put_cause(FILE *out, const struct failure *failure)
+static void put_run(FILE *out, const struct failure *failure)
 {
-    if (failure->cause == CAUSE_STALE_STATE)
-        fputs("This is the second run in one process, and it passes when it runs alone: mm_init "
-              "does not reset some global or static variable.\n",
-              out);
-    else if (failure->cause == CAUSE_EXPECTS_ZEROS)
-        fputs("It passes when new heap memory is zero, which mem_sbrk does not promise: something "
-              "is read before it is written.\n",
-              out);
-    else if (failure->cause == CAUSE_TAGS_IN_PAYLOAD)
-        fputs("It passes when payloads are never written, so the allocator reads bytes that the "
-              "program owns: is a block too small for its tags, or a stale link or footer used?\n",
-              out);
-    else if (failure->timed)
+    if (failure->timed)
         fprintf(out,
                 "This is replay %u of the timed run. The checked runs passed, so look for state "
                 "that mm_init does not reset, or for a read of memory that was never written.\n",
                 failure->position.run);
-    else if (failure->position.run > 1 && !failure->used_calloc && failure->guarded)
-        fputs("This is the second run, which fills payloads and new memory with other bytes.\n",
+    else if (failure->position.run > 1 && !failure->cause)
+        fputs("This is the second run in one process, which starts with other bytes in the heap "
+              "and the globals.\n",
               out);
 }
 
@@ -46,10 +35,11 @@ char *advice_hint(const struct options *options, const struct result *result,
                                            ? word_size_try(options, result)
                                            : (struct word_size){.advice = ""};
     FILE *const out = text_open();
+    fputs(failure->cause ? failure->cause->message : "", out);
     locate_print(out, &failure->ending.frames, options->allocator);
     fputs(explain_failure(options, result, failure).facts, out);
     if (!word_size.is_the_cause)
-        put_cause(out, failure);
+        put_run(out, failure);
     fputs(word_size.advice, out);
     put_heap_address(out, options->allocator, failure);
     return text_close(out);

@@ -2,7 +2,7 @@
 #ifndef DIAGNOSE_H
 #define DIAGNOSE_H
 
-#include "driver/run/run.h"
+#include "driver/heap/heap.h"
 
 /* ---- locate.c ---- */
 
@@ -23,6 +23,9 @@ bool locate_answer(const struct allocator *allocator);
 
 /* The text of a line, without its indent, if it is in the allocator's main file. Or else "". */
 const char *locate_source_text(struct source_place place, const struct allocator *allocator);
+
+/* The file and line, and then that text. */
+char *locate_quote(struct source_place place, const struct allocator *allocator);
 
 /* ---- explain.c. In all of these, `failure` is the result's failure or its warning. ---- */
 

@@ -20,9 +20,7 @@ static struct short_text bytes(uint64_t count)
 
 static uint32_t line_of(const struct trace *trace, struct position position)
 {
-    return position.run == 0 || position.stage == STAGE_INIT || position.stage == STAGE_INIT_CHECKER
-               ? 0
-               : trace->origins[position.op].line;
+    return trace_line_of_call(trace, result_call(position));
 }
 
 static void put_op(const struct story *story, bool with_sizes)
@@ -136,15 +134,6 @@ static void put_refusal(const struct story *story)
     fputs(".\n", story->out);
     if (heap->refused < 0)
         fputs("The increment is negative: a size has wrapped or been narrowed.\n", story->out);
-    else if (trial_gap_would_serve(story->trace, failure))
-        fprintf(story->out,
-                "A gap was large enough: %s at %#" PRIxPTR " (heap offset %s) hold no live block. "
-                "Does the search reach every free block, and are free neighbours merged?\n",
-                bytes(failure->gap.size).text, failure->gap.address,
-                text_count(failure->gap.address - heap->start).text);
-    else if (!failure->timed && failure->live_bytes < heap->size / 2)
-        fputs("Most of the heap is not live: are freed blocks merged, listed and found again?\n",
-              story->out);
 }
 
 static void put_earlier_trampling(const struct story *story)
@@ -319,7 +308,6 @@ static void tell_stuck(const struct story *story)
     fprintf(story->out,
             "timed out: it had not returned after %.2g s, which suggests an endless loop\n",
             story->failure->ending.seconds);
-    fputs("A list with a cycle, or a block of size 0, is the usual cause.\n", story->out);
 }
 
 static void tell_too_slow(const struct story *story)
@@ -374,12 +362,11 @@ struct explanation explain_failure(const struct options *options, const struct r
     kinds[failure->kind].tell(&story);
     put_earlier_trampling(&story);
     put_refusal(&story);
-    if (failure == &result->warning)
+    if (failure == &result->warning && !result_has_failed(result))
         fputs(result->missed_by_course
                   ? "The course's driver misses this, so its score stands. It is still a bug.\n"
-              : result_has_failed(result)
-                  ? "This is a bug too, but not the one that fails the trace.\n"
-                  : "A handout's driver lets this pass, so the score stands. It is still a bug.\n",
+                  : "A handout's driver lets this pass, so the score stands. It is still a bug, "
+                    "and --strict looks for its cause.\n",
               story.out);
     char *facts = text_close(story.out);
     const char *const event = strsep(&facts, "\n");

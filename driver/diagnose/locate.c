@@ -67,8 +67,6 @@ struct stack locate_stack(const struct frames *frames, const struct allocator *a
             struct source_place place = answer.places[at];
             const bool is_own = allocator_has_file(allocator, place.file);
             place.file = files_name(place.file);
-            if (strcmp(place.file, files_name(allocator->source)) == 0)
-                place.file = allocator_source(allocator);
             if (is_own)
                 stack.places[stack.count++] = place;
             else if (stack.count == 0)
@@ -89,15 +87,25 @@ const char *locate_source_text(struct source_place place, const struct allocator
     return text + strspn(text, " \t");
 }
 
+char *locate_quote(struct source_place place, const struct allocator *allocator)
+{
+    const char *const text = locate_source_text(place, allocator);
+    if (strcmp(place.file, files_name(allocator->source)) == 0)
+        place.file = allocator_source(allocator);
+    return place.line > 0
+               ? kit_format("%s:%ld%s%.200s", place.file, place.line, text[0] ? ":    " : "", text)
+               : kit_format("%s", place.file);
+}
+
 void locate_print(FILE *out, const struct frames *frames, const struct allocator *allocator)
 {
-    enum { MOST_SHOWN = 8 };
+    enum { MOST_SHOWN = 5 };
     const struct stack stack = locate_stack(frames, allocator);
     if (stack.lacks_tool)
         fprintf(out, "Install %s to see the function and line here.\n", system_symbolizer);
     for (size_t i = 0; i < KIT_MIN(stack.count, MOST_SHOWN); i++) {
         const struct source_place place = stack.places[i];
-        fprintf(out, "%s %s, %s", i > 0 ? "  called from" : "In", place.function, place.file);
-        fprintf(out, place.line > 0 ? ":%ld\n" : "\n", place.line);
+        fprintf(out, "%s %s, %s\n", i > 0 ? "  called from" : "In", place.function,
+                locate_quote(place, allocator));
     }
 }

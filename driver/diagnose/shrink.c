@@ -330,9 +330,7 @@ struct shrunk shrink_soonest(const struct run *run, const char *path)
             }
         }
         if (soonest)
-            return shrink(options, trace, soonest,
-                          of_warnings || options->strict || soonest->cause == CAUSE_EXPECTS_ZEROS,
-                          path);
+            return shrink(options, trace, soonest, of_warnings || options->strict, path);
     }
     return (struct shrunk){0};
 }

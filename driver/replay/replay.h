@@ -114,8 +114,13 @@ enum failure_kind {
     FAIL_OVER_BUDGET,
 };
 
-/* What replaying the trace again, with one thing changed, revealed. */
-enum cause { CAUSE_UNKNOWN, CAUSE_STALE_STATE, CAUSE_EXPECTS_ZEROS, CAUSE_TAGS_IN_PAYLOAD };
+/* What watching the allocator showed. If it names no function, only the message is there. */
+struct cause {
+    const char *function;
+    long source_line;
+    uint32_t line;       /* of the trace, on which the heap first went wrong */
+    const char *message; /* whole lines */
+};
 
 /* A payload that the trace holds. Its size is 0 when there is none. */
 struct block {
@@ -127,7 +132,7 @@ struct block {
 
 struct failure {
     enum failure_kind kind;
-    enum cause cause;
+    const struct cause *cause; /* NULL unless one was looked for and found */
     struct position position;
     bool guarded;          /* it happened on the guarded heap */
     bool timed;            /* it happened in the timed run */
@@ -150,6 +155,7 @@ struct failure {
 struct step {
     size_t offset;    /* of the payload that the op returned */
     size_t heap_size; /* its high-water mark */
+    uint32_t tags[2]; /* the words before that payload, the nearest first */
 };
 
 struct result {
@@ -192,6 +198,15 @@ static inline bool result_is_earlier(struct position one, struct position other)
                                 : one.stage < other.stage;
 }
 
+/* Call 0 is mm_init, and op N is call N + 1. */
+static inline size_t result_call(struct position position)
+{
+    const enum stage stage = position.stage;
+    return position.run == 0 || stage == STAGE_INIT || stage == STAGE_INIT_CHECKER
+               ? 0
+               : position.op + 1;
+}
+
 /* ---- sampler.c ---- */
 
 struct sample {
@@ -218,7 +233,6 @@ void sampler_start(struct sampler *sampler, const volatile struct position *posi
 
 /* It is in shared memory, and the text is in a file, so both outlive a crash. */
 struct transcript {
-    unsigned run;      /* which checked run */
     size_t first, end; /* the calls that are wanted */
     size_t begun;      /* how many of them the replay came to */
     FILE *file;
@@ -228,7 +242,7 @@ struct transcript {
     } before[]; /* each call, from `first` */
 };
 
-struct transcript *transcript_open(unsigned run, size_t first, size_t end);
+struct transcript *transcript_open(size_t first, size_t end);
 void transcript_close(struct transcript *transcript);
 
 /* The replay calls this before each call. It returns false once the rest are not wanted. */
@@ -238,8 +252,56 @@ bool transcript_note(struct transcript *transcript, size_t call, size_t heap_siz
 char *transcript_read(const struct transcript *transcript, size_t call, size_t most,
                       uint64_t *total);
 
-/* ---- replay_checked.c and replay_timed.c. Both call the allocator, so both belong in a child.
- * ---- */
+/* ---- watch.c ---- */
+
+enum { WORD = 4, MOST_SITES = 4096, MOST_ACCESSES = 4 << 20 };
+
+struct access {
+    uintptr_t address;
+    uint64_t value; /* of the words that it touches */
+    uint32_t size, call, site, heap_size;
+    uint32_t overwrote[2]; /* for the reader's use */
+    enum access_kind { ACCESS_LOAD, ACCESS_STORE, ACCESS_PROGRAM, ACCESS_RETURN } kind;
+    bool is_part; /* one word of a long store */
+};
+
+static inline uintptr_t access_word(const struct access *access)
+{
+    return access->address - access->address % WORD;
+}
+
+/* A long one has no value. If it is a store, the words that matter follow it. */
+static inline size_t access_words(const struct access *access)
+{
+    return access->size > sizeof access->value
+               ? 0
+               : KIT_MIN((access->address % WORD + access->size + WORD - 1) / WORD, 2);
+}
+
+/* It is in shared memory. */
+struct watch {
+    size_t end; /* the calls that are wanted */
+    size_t count;
+    uint32_t site_count;
+    struct site {
+        struct frames frames;
+        uint32_t first_call;
+    } sites[MOST_SITES]; /* from 1 */
+    struct access accesses[];
+};
+
+struct watch *watch_open(size_t end);
+void watch_close(struct watch *watch);
+
+/* What the replay tells it. Until it has begun, the others do nothing. */
+struct replay_plan;
+struct replay_log;
+void watch_begin(const struct replay_plan *plan, const struct replay_log *log, const void *frame);
+void watch_call(size_t call);
+void watch_return(void);
+void watch_fill(struct block block); /* The program has written its payload. */
+
+/* ---- replay_checked.c and replay_timed.c call the allocator, so they belong in a child ---- */
 
 /* A fixed address makes a failure repeat under a debugger, and some files rely on this one. */
 #define REPLAY_HEAP_ADDRESS ((uintptr_t)(sizeof(void *) == 4 ? 0x50000000U : 0x800000000U))
@@ -255,22 +317,22 @@ struct replay_plan {
      * The guarded heap is harsher in all three ways.
      */
     bool guarded;
-    double slow_seconds;  /* After a first run as slow as this there is no second. 0: no limit. */
-    struct step *history; /* filled in by the transcript's run or else the first, unless NULL */
-    struct transcript *transcript; /* or NULL */
-    struct position pause;         /* where to call replay_pause, if `run` is not 0 */
+    double slow_seconds; /* After a first run as slow as this there is no second. 0: no limit. */
+    bool stop_after_first_run;
+    const struct failure *watched_byte; /* look at this failure's byte after every op */
+    struct position pause;              /* where to call replay_pause, if `run` is not 0 */
+
+    /* Any of these that is not NULL is filled in by the recorded run. */
+    unsigned recorded_run;
+    struct step *history;
+    struct transcript *transcript;
+    struct watch *watch;
 
     /* For a timed replay. */
     size_t heap_size;        /* what the checked replay used */
     double seconds;          /* how long to keep trying for a faster replay */
     struct sampler *sampler; /* or NULL */
     bool has_course_memlib;
-
-    /* Experiments that narrow down a failure. */
-    bool skip_first_run, stop_after_first_run;
-    bool zero_fresh_memory;
-    bool leave_payloads_alone;
-    const struct failure *watched; /* look at this failure's byte after every op */
 };
 
 /* In memory that the parent shares, so that it outlives a crash. */

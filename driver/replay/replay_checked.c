@@ -30,6 +30,7 @@ static void enter_allocator(const struct checker *run, enum stage stage)
 
 static void leave_allocator(const struct checker *run)
 {
+    watch_return();
     run->log->failure.position = run->log->position;
     run->log->position.stage = STAGE_DRIVER;
 }
@@ -55,8 +56,6 @@ static bool fail_at_byte(const struct checker *run, enum failure_kind kind, stru
 static bool check_bytes(const struct checker *run, enum failure_kind kind, struct block block,
                         size_t from, size_t to)
 {
-    if (run->plan->leave_payloads_alone)
-        return true;
     const size_t wrong = shadow_compare(&run->shadow, block, from, to);
     return wrong == to ||
            fail_at_byte(run, kind, block, wrong, shadow_expected(&run->shadow, block, wrong));
@@ -116,7 +115,7 @@ static bool check_canary(const struct checker *run)
 
 static bool check_watched_byte(const struct checker *run)
 {
-    const struct failure *const watched = run->plan->watched;
+    const struct failure *const watched = run->plan->watched_byte;
     if (!watched || watched->position.run != run->log->position.run)
         return true;
     const struct block block = run->log->blocks[run->plan->trace->ops[watched->block.op].slot];
@@ -144,8 +143,8 @@ static bool consult_checker(struct checker *run, uint32_t line)
 
 static void adopt(const struct checker *run, struct block *slot, struct block block, size_t kept)
 {
-    if (!run->plan->leave_payloads_alone)
-        shadow_fill(&run->shadow, block, kept);
+    shadow_fill(&run->shadow, block, kept);
+    watch_fill((struct block){block.address + kept, .size = block.size - kept});
     shadow_seal(&run->shadow, block);
     *slot = block;
 }
@@ -208,6 +207,20 @@ static bool replay_realloc(const struct checker *run, struct block *slot, struct
     return true;
 }
 
+/* It may be in another block's sealed payload. */
+__attribute__((no_sanitize_address)) static uint32_t read_tag(uintptr_t address)
+{
+    return *(const volatile uint32_t *)(address - address % WORD);
+}
+
+static struct step step_for(const struct replay_log *log, struct block block)
+{
+    struct step step = {block.address - log->heap.start, memlib_high_water(&log->heap), {0}};
+    for (size_t i = 1; block.size > 0 && i <= KIT_COUNT(step.tags) && i * WORD <= step.offset; i++)
+        step.tags[i - 1] = read_tag(block.address - i * WORD);
+    return step;
+}
+
 static bool replay_op(struct checker *run, size_t index)
 {
     struct replay_log *const log = run->log;
@@ -224,8 +237,7 @@ static bool replay_op(struct checker *run, size_t index)
     if (!passed)
         return false;
     if (run->plan->history && run->is_recorded)
-        run->plan->history[log->history_length++] =
-            (struct step){slot->address - log->heap.start, memlib_high_water(&log->heap)};
+        run->plan->history[log->history_length++] = step_for(log, *slot);
     return check_canary(run) && check_watched_byte(run) &&
            consult_checker(run, run->plan->trace->origins[index].line);
 }
@@ -234,8 +246,12 @@ static bool replay_op(struct checker *run, size_t index)
 
 static bool is_wanted(const struct checker *run, size_t call)
 {
-    return !run->plan->transcript || !run->is_recorded ||
-           transcript_note(run->plan->transcript, call, memlib_high_water(&run->log->heap));
+    const struct replay_plan *const plan = run->plan;
+    watch_call(call);
+    return !run->is_recorded ||
+           ((!plan->watch || call < plan->watch->end) &&
+            (!plan->transcript ||
+             transcript_note(plan->transcript, call, memlib_high_water(&run->log->heap))));
 }
 
 static bool replay_init(struct checker *run)
@@ -271,14 +287,16 @@ static bool replay_once(const struct replay_plan *plan, struct replay_log *log, 
                           .log = log,
                           .shadow = shadow_open(plan->trace, log->blocks, &log->heap, number > 1),
                           .is_first = number == 1,
-                          .is_recorded = number == (plan->transcript ? plan->transcript->run : 1),
+                          .is_recorded = number == plan->recorded_run,
                           .calls_calloc = number > 1 && plan->guarded && !is_sparse &&
                                           plan->allocator->mm->allocate_zeroed};
     if (plan->guarded)
-        run.memlib->guard(plan->zero_fresh_memory ? 0 : replay_junk(number), is_sparse);
+        run.memlib->guard(replay_junk(number), is_sparse);
     run.memlib->reset_brk();
     log->heap.high_water = 0;
     log->position = (struct position){.run = number};
+    if (plan->watch && run.is_recorded)
+        watch_begin(plan, log, __builtin_frame_address(0));
     bool passed = is_wanted(&run, 0) && replay_init(&run);
     for (size_t i = 0; passed && i < plan->trace->count; i++)
         passed = is_wanted(&run, i + 1) && replay_op(&run, i);
@@ -291,7 +309,7 @@ void replay_checked(const struct replay_plan *plan, struct replay_log *log)
 {
     plan->allocator->memlib->open(plan->heap_limit, REPLAY_HEAP_ADDRESS, &log->heap);
     const double start = kit_cpu_now();
-    if (!plan->skip_first_run && !replay_once(plan, log, 1))
+    if (!replay_once(plan, log, 1))
         return;
     log->secs = kit_cpu_now() - start;
     log->heap_size = memlib_high_water(&log->heap);

@@ -6,10 +6,10 @@ static size_t size_for(size_t calls)
     return sizeof(struct transcript) + calls * sizeof(struct transcript_mark);
 }
 
-struct transcript *transcript_open(unsigned run, size_t first, size_t end)
+struct transcript *transcript_open(size_t first, size_t end)
 {
     struct transcript *const transcript = kit_alloc_shared(size_for(end - first));
-    *transcript = (struct transcript){run, first, end, 0, tmpfile()};
+    *transcript = (struct transcript){first, end, 0, tmpfile()};
     if (!transcript->file)
         kit_fatal("cannot make a file for the allocator's output: %s", strerror(errno));
     return transcript;

@@ -59,6 +59,7 @@ void report_html(FILE *out, const struct run *run);
 
 /* With no range of lines, only the soonest failure or warning is shown, if there is one. */
 void steps_print(FILE *out, const struct run *run);
+void steps_print_trace(FILE *out, const struct run *whole, const struct result *result);
 
 /* The same for a trace that has not been checked yet. */
 void steps_print_shrunk(FILE *out, const struct run *run, struct trace *trace);

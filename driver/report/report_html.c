@@ -48,14 +48,35 @@ static void put_row(FILE *out, const struct run *run, size_t index)
                          : "-");
 }
 
-static void put_pictures(FILE *out, const struct result *result)
+/* With --inside, a short trace's tags are drawn, and its steps follow. So do the soonest failure's.
+ */
+static void put_heap(FILE *out, const struct run *run, const struct result *result,
+                     const struct timeline *timeline)
+{
+    const bool is_short = result->history_length <= MOST_OPS_BY_BLOCK;
+    const bool shows_inside = run->options.inside && (is_short || result == cause_soonest(run));
+    const struct failure like = {.guarded = result->failure.guarded};
+    struct image *const image =
+        shows_inside && is_short ? image_take(run, result->trace, &like, result->history_length + 1)
+                                 : NULL;
+    if (is_short)
+        picture_blocks(out, result, image);
+    else
+        picture_heap_map(out, result, timeline);
+    image_close(image);
+    if (!shows_inside)
+        return;
+    FILE *const steps = text_open();
+    steps_print_trace(steps, run, result);
+    html_put(out, "<details open><summary>Stores, blocks and lists</summary><pre>",
+             text_close(steps), "</pre></details>\n");
+}
+
+static void put_pictures(FILE *out, const struct run *run, const struct result *result)
 {
     struct timeline *const timeline = timeline_build(result);
     const struct space space = space_analyse(result);
-    if (result->history_length <= MOST_OPS_BY_BLOCK)
-        picture_blocks(out, result);
-    else
-        picture_heap_map(out, result, timeline);
+    put_heap(out, run, result, timeline);
     fputs("<h3>Where the space went</h3>\n", out);
     picture_split(out, &space);
     html_put(out, "<p class=\"words\">", space_describe(&space, result->trace), "</p>\n");
@@ -85,7 +106,7 @@ static void put_section(FILE *out, const struct run *run, size_t index)
     put_problem(out, "<pre><b>Warning:</b> ", run, result, &result->warning);
     put_problem(out, "<pre>", run, result, &result->failure);
     if (result->history_length > 0)
-        put_pictures(out, result);
+        put_pictures(out, run, result);
 }
 
 /* Failures come first, then warnings, and then the least utilization, if that is scored. */

@@ -1,6 +1,20 @@
 /* --json: a run as one object. */
 #include "report.h"
 
+static void put_cause(struct json *json, const struct cause *cause)
+{
+    if (!cause || !cause->function) {
+        json_string(json, "cause", NULL);
+        return;
+    }
+    json_open(json, "cause", '{');
+    json_string(json, "function", cause->function);
+    json_number(json, "source_line", (double)cause->source_line);
+    json_number(json, "line", cause->line);
+    json_string(json, "message", cause->message);
+    json_close(json, '}');
+}
+
 static void put_problem(struct json *json, const char *key, const struct run *run,
                         const struct result *result, const struct failure *failure)
 {
@@ -13,6 +27,7 @@ static void put_problem(struct json *json, const char *key, const struct run *ru
         kit_format("%s\n%s", explanation.headline, advice_in_full(&run->options, result, failure)));
     json_string(json, "summary", explanation.headline);
     json_string(json, "hint", advice_hint(&run->options, result, failure));
+    put_cause(json, failure->cause);
     json_close(json, '}');
 }
 

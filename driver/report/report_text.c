@@ -101,62 +101,61 @@ static const struct failure *problem_of(const struct result *result, bool is_war
 /* One bug usually fails many traces, and its details are worth reading once. */
 static bool repeats_earlier(const struct run *run, size_t index, bool is_warning)
 {
+    const struct result *const soonest = cause_soonest(run);
     const struct failure *const failure = problem_of(&run->results[index], is_warning);
-    for (size_t i = 0; failure->kind != FAIL_NONE && i < index; i++) {
-        const struct failure *const earlier = problem_of(&run->results[i], is_warning);
-        const bool crashed_elsewhere =
-            failure->kind == FAIL_CRASH &&
-            earlier->ending.frames.addresses[0] != failure->ending.frames.addresses[0];
-        if (earlier->kind == failure->kind && earlier->timed == failure->timed &&
-            !crashed_elsewhere)
+    for (const struct result *other = run->results; other < run->results + run->suite.count;
+         other++)
+        if ((other < run->results + index || other == soonest) &&
+            problem_of(other, is_warning)->kind == failure->kind)
             return true;
-    }
     return false;
 }
 
-static void print_problem(const struct run *run, size_t index, bool is_warning)
+static void print_problem(const struct run *run, size_t index, bool is_warning, bool in_full)
 {
     const struct result *const result = &run->results[index];
     const struct failure *const failure = problem_of(result, is_warning);
-    if (run->options.json || failure->kind == FAIL_NONE)
+    if (failure->kind == FAIL_NONE)
+        return;
+    if (in_full && !is_warning && (!run->options.show_steps || failure->timed))
+        print_captured(run, result);
+    if (run->options.json)
         return;
     const struct explanation explanation = explain_failure(&run->options, result, failure);
     printf("%s [trace %zu, line %" PRIu32 "]: ", is_warning ? "WARNING" : "ERROR", index,
            explanation.line);
     text_put_lines(stdout, "", explanation.headline);
-    if (!repeats_earlier(run, index, is_warning))
+    if (in_full)
         text_put_lines(stdout, "    ", advice_in_full(&run->options, result, failure));
 }
 
-static void print_failure(const struct run *run, size_t index)
+/* The soonest problem is told in full, and last, where a terminal leaves it in view. */
+void report_problems(const struct run *run)
 {
-    const struct result *const result = &run->results[index];
-    const bool is_in_steps = run->options.show_steps && !result->failure.timed;
-    if (!is_in_steps && !repeats_earlier(run, index, false))
-        print_captured(run, result);
-    print_problem(run, index, false);
-}
-
-static void print_problems_of(const struct run *run, size_t index)
-{
-    const struct result *const result = &run->results[index];
-    print_problem(run, index, true);
-    print_failure(run, index);
-    if (result->skipped && !run->options.json)
-        print_labelled("Skipped ", result->trace->name,
-                       kit_format(" because %s.\n", explain_skip(result->trace)));
+    const struct result *const soonest = cause_soonest(run);
+    const bool tells_all = run->options.progress;
+    for (size_t i = 0; i < run->suite.count; i++) {
+        const struct result *const result = &run->results[i];
+        if (result->skipped && !run->options.json)
+            print_labelled("Skipped ", result->trace->name,
+                           kit_format(" because %s.\n", explain_skip(result->trace)));
+        if (result == soonest)
+            continue;
+        if (tells_all || !result_has_failed(result))
+            print_problem(run, i, true, tells_all && !repeats_earlier(run, i, true));
+        print_problem(run, i, false, tells_all && !repeats_earlier(run, i, false));
+    }
+    if (!soonest)
+        return;
+    print_problem(run, (size_t)(soonest - run->results), true,
+                  tells_all || !result_has_failed(soonest));
+    print_problem(run, (size_t)(soonest - run->results), false, true);
 }
 
 void report_timing(const struct run *run)
 {
     if (run->options.progress)
         fputs("Timing\n", stream_for_people(run));
-}
-
-void report_problems(const struct run *run)
-{
-    for (size_t i = 0; i < run->suite.count; i++)
-        print_problems_of(run, i);
 }
 
 /* ---- Tables ---- */
@@ -214,14 +213,6 @@ static void print_table(const struct run *run, bool is_libc)
     putchar('\n');
 }
 
-static void print_space(const struct result *result)
-{
-    const struct space space = space_analyse(result);
-    print_labelled("\nWhere the space went in ", result->trace->name, "\n");
-    space_print_split(stdout, &space);
-    text_put_lines(stdout, "  ", space_describe(&space, result->trace));
-}
-
 void report_tables(const struct run *run)
 {
     const struct options *const options = &run->options;
@@ -233,9 +224,8 @@ void report_tables(const struct run *run)
         print_table(run, true);
     if (options->table)
         print_table(run, false);
-    for (size_t i = 0; options->space && i < run->suite.count; i++)
-        if (run->results[i].history_length > 0)
-            print_space(&run->results[i]);
+    if (options->space)
+        space_print(stdout, run);
     if (options->profile)
         profile_print(stdout, run);
     if (options->table || options->space || options->show_steps || options->profile)

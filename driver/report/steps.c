@@ -16,14 +16,17 @@ struct span {
 
 struct stepper {
     FILE *out;
+    const struct run *whole;
     const struct options *options;
     const struct result *result;   /* the verdict */
     const struct failure *problem; /* its failure, or else its warning, or NULL */
+    unsigned run;
     struct transcript *transcript;
     struct result replayed; /* the replay that is shown */
     struct history_walk walk;
     struct order order;
-    int32_t *ids; /* by slot */
+    int32_t *ids;        /* by slot */
+    struct image *image; /* with --inside */
 };
 
 /* Running out of time is no one op's fault. */
@@ -37,19 +40,13 @@ static const struct failure *problem_of(const struct result *result)
 
 static size_t call_of(const struct failure *failure)
 {
-    const enum stage stage = failure->position.stage;
-    return stage == STAGE_INIT || stage == STAGE_INIT_CHECKER ? 0 : failure->position.op + 1;
+    return result_call(failure->position);
 }
 
 /* A timed run keeps no record, so the first checked run stands in for it. */
 static unsigned run_of(const struct failure *problem)
 {
     return problem && !problem->timed && problem->position.run > 1 ? 2 : 1;
-}
-
-static uint32_t line_of(const struct trace *trace, size_t call)
-{
-    return call == 0 ? 0 : trace->origins[call - 1].line;
 }
 
 /* ---- One call ---- */
@@ -126,7 +123,8 @@ static void print_output(const struct stepper *stepper, size_t call)
     free(text);
     if (total > most)
         fprintf(stepper->out, UNDER "[%s left out. --steps=%" PRIu32 " shows all of it]\n",
-                text_amount(total - most, "byte").text, line_of(stepper->result->trace, call));
+                text_amount(total - most, "byte").text,
+                trace_line_of_call(stepper->result->trace, call));
 }
 
 static void print_problem(const struct stepper *stepper)
@@ -141,13 +139,15 @@ static void print_call(struct stepper *stepper, size_t call)
     const struct trace *const trace = stepper->result->trace;
     struct short_text returned = {""};
     const size_t focus = follow(stepper, call, &returned);
-    fprintf(stepper->out, ROW, number("", line_of(trace, call)).text, spell_op(trace, call).text,
-            returned.text, spell_growth(stepper, call).text);
+    fprintf(stepper->out, ROW, number("", trace_line_of_call(trace, call)).text,
+            spell_op(trace, call).text, returned.text, spell_growth(stepper, call).text);
     sketch_print(stepper->out, &stepper->walk, &stepper->order, stepper->ids, focus);
     fputc('\n', stepper->out);
+    if (stepper->image)
+        inside_print(stepper->out, UNDER, stepper->image, call, focus);
     print_output(stepper, call);
     if (stepper->problem && call == call_of(stepper->problem) &&
-        stepper->transcript->run == run_of(stepper->problem))
+        stepper->run == run_of(stepper->problem))
         print_problem(stepper);
 }
 
@@ -158,12 +158,16 @@ static void print_heading(const struct stepper *stepper)
     FILE *const out = stepper->out;
     fputs("\nSteps of ", out);
     text_put_plain(out, stepper->result->trace->name);
-    if (stepper->transcript->run > 1)
+    if (stepper->run > 1)
         fputs(", in its second run in one process", out);
     else if (stepper->problem && stepper->problem->timed)
         fputs(", in a checked run, although it was a timed one that failed", out);
-    fprintf(out, "\n%s\n" ROW "%s\n", sketch_key, "line", "op", "offset", "growth",
-            "the heap after it");
+    fprintf(out, "\n%s\n", sketch_key);
+    if (stepper->options->inside)
+        fprintf(out, "%s\n",
+                stepper->image ? inside_key
+                               : "The allocator cannot be watched here: see docs/debugging.md.");
+    fprintf(out, ROW "%s\n", "line", "op", "offset", "growth", "the heap after it");
 }
 
 static void print_calls(struct stepper *stepper)
@@ -189,15 +193,21 @@ static void print_run(struct stepper stepper, unsigned run, struct span span)
     plan.guarded = stepper.problem ? stepper.problem->guarded : !result_has_warning(stepper.result);
     plan.stop_after_first_run = run == 1;
     plan.history = kit_alloc_shared(span.end * sizeof *plan.history);
-    plan.transcript = stepper.transcript = transcript_open(run, span.first, span.end);
+    plan.recorded_run = stepper.run = run;
+    plan.transcript = stepper.transcript = transcript_open(span.first, span.end);
     stepper.replayed = trial_run(TRIAL_CHECKED, &plan, limits_time(stepper.options, trace));
+    const struct failure like = {.position.run = run, .guarded = plan.guarded};
+    if (stepper.options->inside)
+        stepper.image = image_take(stepper.whole, trace, &like, span.end);
     print_heading(&stepper);
     print_calls(&stepper);
+    image_close(stepper.image);
     const size_t last = call_of(&stepper.replayed.failure);
     if (result_has_failed(&stepper.replayed) &&
         (!stepper.problem || last != call_of(stepper.problem) || last < span.first))
         fprintf(stepper.out, "The replay %s on line %" PRIu32 ".\n",
-                problem_of(&stepper.replayed) ? "failed" : "ran out of time", line_of(trace, last));
+                problem_of(&stepper.replayed) ? "failed" : "ran out of time",
+                trace_line_of_call(trace, last));
     transcript_close(plan.transcript);
     kit_free_shared(plan.history, span.end * sizeof *plan.history);
 }
@@ -207,9 +217,10 @@ static void print_run(struct stepper stepper, unsigned run, struct span span)
 static struct span span_of_lines(const struct trace *trace, struct line_range lines)
 {
     struct span span = {0};
-    while (span.first <= trace->count && line_of(trace, span.first) < lines.from)
+    while (span.first <= trace->count && trace_line_of_call(trace, span.first) < lines.from)
         span.first++;
-    for (span.end = span.first; span.end <= trace->count && line_of(trace, span.end) <= lines.to;)
+    for (span.end = span.first;
+         span.end <= trace->count && trace_line_of_call(trace, span.end) <= lines.to;)
         span.end++;
     return span;
 }
@@ -222,11 +233,13 @@ static struct span usual_span(const struct trace *trace, const struct failure *p
     return problem ? (struct span){end - CALLS_IN_PART, end} : (struct span){0, CALLS_IN_PART};
 }
 
-static void print_trace(FILE *out, const struct options *options, const struct result *result)
+void steps_print_trace(FILE *out, const struct run *whole, const struct result *result)
 {
+    const struct options unhurried = limits_without_budget(&whole->options), *const options =
+                                                                                 &unhurried;
     const struct trace *const trace = result->trace;
     const struct line_range lines = options->steps;
-    struct stepper stepper = {out, options, result, .problem = problem_of(result)};
+    struct stepper stepper = {out, whole, options, result, .problem = problem_of(result)};
     const struct span span =
         lines.is_chosen ? span_of_lines(trace, lines) : usual_span(trace, stepper.problem);
     if (stepper.problem == &result->warning && call_of(stepper.problem) < span.first)
@@ -242,27 +255,15 @@ static void print_trace(FILE *out, const struct options *options, const struct r
     text_put_plain(out, trace->name);
     fprintf(out,
             " has ops on lines %" PRIu32 " to %" PRIu32 ". --steps=FROM-TO chooses among them.\n",
-            line_of(trace, 1), line_of(trace, trace->count));
+            trace_line_of_call(trace, 1), trace_line_of_call(trace, trace->count));
 }
 
 void steps_print(FILE *out, const struct run *run)
 {
-    const struct options *const options = &run->options;
-    const struct result *const results = run->results;
-    const size_t count = run->suite.count;
-    const struct options unhurried = limits_without_budget(options);
-    const struct result *soonest = NULL;
-    for (const struct result *at = results; !options->steps.is_chosen && at < results + count;
-         at++) {
-        if (!problem_of(at) || (soonest && result_has_failed(soonest) > result_has_failed(at)))
-            continue;
-        if (!soonest || result_has_failed(at) > result_has_failed(soonest) ||
-            call_of(problem_of(at)) < call_of(problem_of(soonest)))
-            soonest = at;
-    }
-    for (const struct result *at = results; at < results + count; at++)
-        if (soonest ? at == soonest : !at->skipped)
-            print_trace(out, &unhurried, at);
+    const struct result *const soonest = run->options.steps.is_chosen ? NULL : cause_soonest(run);
+    for (const struct result *at = run->results; at < run->results + run->suite.count; at++)
+        if (soonest && problem_of(soonest) ? at == soonest : !at->skipped)
+            steps_print_trace(out, run, at);
 }
 
 void steps_print_shrunk(FILE *out, const struct run *run, struct trace *trace)
@@ -270,6 +271,9 @@ void steps_print_shrunk(FILE *out, const struct run *run, struct trace *trace)
     struct result result = {.trace = trace};
     struct run small = {limits_without_budget(&run->options), {trace, 1, NULL}, .results = &result};
     small.options.steps = (struct line_range){0};
+    small.options.inside = true;
     evaluate_trace(&small, 0);
-    steps_print(out, &small);
+    small.suite = run->suite; /* The layout is learnt from the longer traces too. */
+    small.results = run->results;
+    steps_print_trace(out, &small, &result);
 }

@@ -39,9 +39,10 @@ export KIT="$kit" OUR_CC="${CC:-cc}"
 unset CC
 
 # The default goal has the course's flags. A file from before C99 needs the old rules for `inline`.
+# A check of the file's format would see only the lines that we have added.
 for INLINE in '' -fgnu89-inline; do
     export INLINE
-    log=$(make -s -k -j4 -W mm.c SHELL=./course_recipe.sh 2>&1)
+    log=$(make -s -k -j4 -W mm.c -o check-format -o .format-checked SHELL=./course_recipe.sh 2>&1)
     [ ! -x "$PROGRAM" ] || exit 0
     first_log=${first_log-$log}
 done

@@ -1,21 +1,14 @@
-/* The verdict on one trace, and the replays that narrow down why it failed. */
+/* The verdict on one trace, and the op that is to blame for a changed payload. */
 #include "run.h"
 
 enum { PASSES = 3 }; /* over a trace: two checked, and at least one timed */
 
 static const double IMPATIENCE = 0.25;
 
-/* ---- Diagnosis: replay again with one thing changed ---- */
-
-static bool is_about_data(enum failure_kind kind)
-{
-    return kind == FAIL_PAYLOAD_CHANGED || kind == FAIL_REALLOC_LOST_DATA;
-}
-
 void evaluate_find_culprit(struct replay_plan plan, struct time_limits limits,
                            struct failure *failure)
 {
-    plan.watched = failure;
+    plan.watched_byte = failure;
     struct failure culprit = trial_run(TRIAL_CHECKED, &plan, limits).failure;
     if (culprit.kind != FAIL_PAYLOAD_CHANGED || culprit.position.stage != STAGE_OP ||
         culprit.block.born_op != failure->block.born_op)
@@ -25,54 +18,16 @@ void evaluate_find_culprit(struct replay_plan plan, struct time_limits limits,
     *failure = culprit;
 }
 
-static bool gets_through(const struct replay_plan *plan, struct time_limits limits, unsigned run)
+static void find_culprit(const struct options *options, const struct trace *trace,
+                         struct failure *failure)
 {
-    const struct failure failure = trial_run(TRIAL_CHECKED, plan, limits).failure;
-    return failure.kind == FAIL_NONE || failure.position.run > run;
-}
-
-static enum cause find_cause(const struct replay_plan *plan, struct time_limits limits,
-                             const struct failure *failure)
-{
-    const unsigned run = failure->position.run;
-    struct replay_plan alone = *plan, zeroed = *plan, untouched = *plan;
-    zeroed.stop_after_first_run = untouched.stop_after_first_run = run == 1;
-    alone.skip_first_run = true;
-    zeroed.guarded = zeroed.zero_fresh_memory = true;
-    untouched.leave_payloads_alone = true;
-    /* A handout's heap still holds the first run's data, which a run alone would not meet. */
-    if (run > 1 && !plan->guarded && gets_through(&zeroed, limits, run))
-        return CAUSE_EXPECTS_ZEROS;
-    if (run > 1 && gets_through(&alone, limits, run))
-        return CAUSE_STALE_STATE;
-    if (failure->kind == FAIL_WROTE_PAST_BRK || failure->kind == FAIL_REALLOC_READ_PAST_BRK)
-        return CAUSE_UNKNOWN;
-    if (plan->guarded && !failure->used_calloc && gets_through(&zeroed, limits, run))
-        return CAUSE_EXPECTS_ZEROS;
-    if (!is_about_data(failure->kind) && failure->kind != FAIL_CALLOC_NOT_ZERO &&
-        gets_through(&untouched, limits, run))
-        return CAUSE_TAGS_IN_PAYLOAD;
-    return CAUSE_UNKNOWN;
-}
-
-static void diagnose(const struct options *options, const struct trace *trace,
-                     struct failure *failure, bool has_hung)
-{
-    const enum failure_kind kind = failure->kind;
     struct replay_plan plan = limits_plan(options, trace);
     struct time_limits limits = limits_time(options, trace);
-    if (kind == FAIL_NONE || kind == FAIL_TOO_SLOW || kind == FAIL_NO_REALLOC ||
-        (has_hung && kind == FAIL_STUCK))
-        return;
     plan.guarded = failure->guarded;
-    limits.one_call *= IMPATIENCE;
     limits.total /= PASSES * PASSES; /* The verdicts on other traces matter more. */
-    if (is_about_data(kind))
+    if (failure->kind == FAIL_PAYLOAD_CHANGED || failure->kind == FAIL_REALLOC_LOST_DATA)
         evaluate_find_culprit(plan, limits, failure);
-    failure->cause = find_cause(&plan, limits, failure);
 }
-
-/* ---- The verdict ---- */
 
 /* Once the allocator is known to hang, the next hang is not waited for so long. */
 static struct result check(const struct options *options, const struct replay_plan *plan,
@@ -141,13 +96,8 @@ static struct result result_for(const struct options *options, const struct trac
                              limits_time(options, trace).total) /
                         PASSES;
     struct result result = judge(options, plan, has_hung);
-    diagnose(options, trace, &result.failure, has_hung);
-    diagnose(options, trace, &result.warning, has_hung);
-    if (result.failure.cause == CAUSE_EXPECTS_ZEROS &&
-        result.warning.cause == CAUSE_EXPECTS_ZEROS) {
-        result.failure = result.warning; /* They are one bug, and the warning is nearer to it. */
-        result.warning = (struct failure){0};
-    }
+    find_culprit(options, trace, &result.failure);
+    find_culprit(options, trace, &result.warning);
     return result;
 }
 

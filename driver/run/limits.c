@@ -54,6 +54,7 @@ struct replay_plan limits_plan(const struct options *options, const struct trace
             options->heap_limit ? options->heap_limit : heap_limit_for(&options->course, trace),
         .alignment = limits_alignment(options),
         .call_checker = options->call_checker,
+        .recorded_run = 1,
     };
 }
 

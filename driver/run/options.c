@@ -122,6 +122,8 @@ static const struct row rows[] = {
     {"-D", NULL, "call the allocator's heap checker after every op", FIELD(call_checker)},
     {"--steps", "[=LINES]", "show each op and the heap after it; LINES is N, FROM-TO, FROM- or all",
      FIELD(show_steps), read_steps, FOR_ONE},
+    {"--inside", NULL, "with --steps or --html, show the allocator's own tags, lists and stores",
+     FIELD(inside), FOR_ONE},
     {"--shrink", "FILE", "write a minimal failing trace to FILE", FIELD(shrink), FOR_ONE},
     {"--debug", "WHERE", "replay in one process for a debugger; a failure prints the command",
      FIELD(debug), read_debug, FOR_ONE},
@@ -247,6 +249,7 @@ static void take_bare_word(const char *word)
 
 static void refuse_conflicts(void)
 {
+    given.show_steps |= given.inside && !given.html;
     const bool replays_again = given.show_steps || given.profile;
     if (given.json && (given.autograder || given.autolab || given.space || replays_again))
         kit_fatal("--json prints nothing but its object, so it cannot go with -g, -A, --space, "

@@ -94,7 +94,7 @@ struct options {
     bool found_handout;   /* The user did not name it: it is the current folder. */
     struct course course; /* once workload_load has run */
 
-    bool table, progress, hide_team, autograder, autolab, json, space, profile, show_steps;
+    bool table, progress, hide_team, autograder, autolab, json, space, profile, show_steps, inside;
     struct line_range steps;
     const char *html, *gradescope, *shrink, *json_file;
 

@@ -4,7 +4,7 @@
  */
 #include "space.h"
 
-enum { GRANULE = 4, WORD = 64, WORD_BYTES = GRANULE * WORD };
+enum { GRANULE = 4, WORD_BITS = 64, WORD_BYTES = GRANULE * WORD_BITS };
 
 struct freed freed_begin(const struct result *result)
 {
@@ -21,8 +21,8 @@ void freed_end(struct freed *freed)
 static uint64_t mask_of(size_t word, size_t start, size_t end)
 {
     const uint64_t from =
-        word > start / WORD_BYTES ? UINT64_MAX : UINT64_MAX << start / GRANULE % WORD;
-    return word < end / WORD_BYTES ? from : from & ~(UINT64_MAX << end / GRANULE % WORD);
+        word > start / WORD_BYTES ? UINT64_MAX : UINT64_MAX << start / GRANULE % WORD_BITS;
+    return word < end / WORD_BYTES ? from : from & ~(UINT64_MAX << end / GRANULE % WORD_BITS);
 }
 
 static void mark(struct freed *freed, size_t start, size_t end, bool is_free)
@@ -40,10 +40,10 @@ void freed_follow(struct freed *freed, const struct history_walk *walk)
 {
     const struct extent removed = walk->removed, added = walk->added;
     if (removed.size > 0)
-        mark(freed, removed.offset, extent_end(removed) + GRANULE - 1, true);
+        mark(freed, removed.offset, extent_end(removed) + removed.slack + GRANULE - 1, true);
     if (added.size > 0)
         mark(freed, added.offset > TAG_ROOM ? added.offset - TAG_ROOM : 0,
-             extent_end(added) + TAG_ROOM, false);
+             extent_end(added) + added.slack + TAG_ROOM, false);
 }
 
 struct extent freed_within(const struct freed *freed, struct extent gap)

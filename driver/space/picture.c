@@ -160,7 +160,8 @@ void picture_growth(FILE *out, const struct result *result, const struct timelin
 
 void picture_split(FILE *out, const struct space *space)
 {
-    static const char *const colours[] = {SVG_BLUE, SVG_SKY, SVG_ORANGE, "#cc79a7", SVG_GREY};
+    static const char *const colours[] = {SVG_BLUE,   SVG_SKY,   "#009e73",
+                                          SVG_ORANGE, "#cc79a7", SVG_GREY};
     const struct box area = svg_area_in((struct box){0, 0, WIDE, 0});
     svg_open(out, WIDE, 62);
     double x = area.x, key_x = area.x;

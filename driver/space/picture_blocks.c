@@ -12,6 +12,8 @@ enum {
 };
 
 #define NO_PAYLOAD "#fde9a0"
+#define TAGGED_FREE "#9bdcc3"
+#define TAGGED_USED "#cccccc"
 
 /* Every offset at which a block ever starts or ends, and where it is drawn. */
 struct ruler {
@@ -129,6 +131,32 @@ static void draw_row(FILE *out, const struct ruler *ruler, const struct trace *t
         svg_text(out, WIDE - 22, y_of(op) + 14, "end", text_count(heap_size).text);
 }
 
+/* The blocks that the tags describe after an op. One that breaks a rule has a red outline. */
+static void draw_tags(FILE *out, const struct ruler *ruler, struct image *image, size_t op)
+{
+    image_seek_end(image, op + 1);
+    const struct survey survey = survey_take(image);
+    for (const struct block_tags *block = survey.blocks; block < survey.blocks + survey.count;
+         block++) {
+        const struct box box =
+            box_of(ruler, (struct extent){block->header, .size = block->size}, op, op + 1);
+        const char *const label =
+            kit_format("%zu%s", block->size,
+                       block->is_used || block->list || !image->layout.next ? "" : ", on no list");
+        const struct fault *fault = survey.faults, *const end = fault + survey.fault_count;
+        while (fault < end &&
+               (fault->block != block->header || fault->size == 0 || fault->kind >= FAULT_LEAKED))
+            fault++;
+        fputs(fault < end ? "<g stroke=\"" SVG_RED "\" stroke-width=\"2\">" : "<g>", out);
+        svg_box(out, box, block->is_used ? TAGGED_USED : TAGGED_FREE,
+                fault < end ? survey_describe(image, *fault) : label);
+        fputs("</g>", out);
+        if (!block->is_used && svg_text_width(label) <= box.width)
+            svg_text(out, box.x + box.width / 2, box.y + 13, "middle", label);
+    }
+    survey_free(survey);
+}
+
 /* The block that an op returned, down to the op that ends it. */
 static void draw_block(FILE *out, const struct ruler *ruler, const struct result *result, size_t op,
                        struct extent block, const char *colour, size_t rows)
@@ -158,10 +186,11 @@ static struct extent culprit_of(const struct result *result)
     const struct block block =
         failure->block.size == 0 && has_argument ? failure->argument : failure->block;
     const size_t offset = block.address - failure->heap.start;
-    return offset < failure->heap.size ? (struct extent){offset, block.size} : (struct extent){0};
+    return offset < failure->heap.size ? (struct extent){offset, .size = block.size}
+                                       : (struct extent){0};
 }
 
-static void draw_heading(FILE *out, const struct ruler *ruler, bool has_failed)
+static void draw_heading(FILE *out, const struct ruler *ruler, bool has_failed, bool has_tags)
 {
     fputs("<text x=\"82\" y=\"19\" font-size=\"15\" font-weight=\"bold\">The heap after each "
           "op</text>\n",
@@ -169,6 +198,9 @@ static void draw_heading(FILE *out, const struct ruler *ruler, bool has_failed)
     double x = svg_key(out, 82, 42, SVG_SKY, "payload, with its id");
     x = svg_key(out, x, 42, SVG_ORANGE, "moved by realloc");
     x = svg_key(out, x, 42, NO_PAYLOAD, "no payload");
+    if (has_tags)
+        x = svg_key(out, svg_key(out, x, 42, TAGGED_USED, "tagged used"), 42, TAGGED_FREE,
+                    "tagged free, with its size");
     if (has_failed)
         svg_key(out, x, 42, SVG_RED, "involved in the failure");
     svg_text(out, WIDE - 22, 19, "end",
@@ -189,7 +221,7 @@ static void mark_failure(FILE *out, const struct ruler *ruler, struct extent cul
     fputs("</g>\n", out);
 }
 
-void picture_blocks(FILE *out, const struct result *result)
+void picture_blocks(FILE *out, const struct result *result, struct image *image)
 {
     const struct failure *const failure = &result->failure;
     const size_t length = result->history_length;
@@ -201,17 +233,20 @@ void picture_blocks(FILE *out, const struct result *result)
     const struct extent culprit = has_failed ? culprit_of(result) : (struct extent){0};
     struct ruler ruler = {.edge_count = 1};
     for (size_t op = 0; op < length; op++)
-        add_block(&ruler, (struct extent){result->history[op].offset, result->trace->ops[op].size});
+        add_block(&ruler,
+                  (struct extent){result->history[op].offset, .size = result->trace->ops[op].size});
     add_block(&ruler, culprit);
     add_edge(&ruler, last_size + 1);
     lay_out(&ruler);
 
     svg_open(out, WIDE, y_of(rows) + 12);
-    draw_heading(out, &ruler, has_failed);
+    draw_heading(out, &ruler, has_failed, image);
     for (size_t op = 0; op < rows; op++)
         draw_row(out, &ruler, result->trace, op,
                  op < length ? result->history[op].heap_size : last_size,
                  op > 0 ? result->history[op - 1].heap_size : 0);
+    for (size_t op = 0; image && op < length && op + 1 < image->calls; op++)
+        draw_tags(out, &ruler, image, op);
     struct history_walk walk = history_begin(result);
     while (history_next(&walk)) {
         const bool moved = walk.removed.size > 0 && walk.removed.offset != walk.added.offset;

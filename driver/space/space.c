@@ -1,14 +1,14 @@
 /*
- * Where the heap's space went, worked out from the addresses that the allocator returned and with
- * no knowledge of its blocks.
+ * Where the heap's space went, worked out from the addresses that the allocator returned and the
+ * sizes in the headers before them.
  */
 #include "space.h"
 
 /* Two 8-byte tags and padding to 16 stay below this, so a longer gap is something else. */
 enum { LEAST_HOLE = 32 };
 
-const char *const space_part_names[] = {"payload", "tags and padding", "holes", "other gaps",
-                                        "unused end"};
+const char *const space_part_names[] = {"payload", "tags and padding", "slack",
+                                        "holes",   "other gaps",       "unused end"};
 
 /* ---- Counting things by size ---- */
 
@@ -51,60 +51,47 @@ static void tally_finish(struct tally *tally, struct space_group top[SPACE_TOP])
 
 /* ---- The heap at its peak ---- */
 
-static int by_offset(const void *one, const void *other)
-{
-    const struct extent *const a = one, *const b = other;
-    return KIT_ORDER(a->offset, b->offset);
-}
-
 /* The smallest gap between neighbours is what a block's tags take, even beside a hole. */
-static size_t tag_size(const struct extent blocks[], size_t count)
+static size_t tag_size(const struct extent blocks[])
 {
     size_t least = LEAST_HOLE;
-    for (size_t i = 1; i < count; i++)
+    for (size_t i = 1; blocks[i - 1].size > 0 && blocks[i].size > 0; i++)
         if (blocks[i].offset - extent_end(blocks[i - 1]) < least)
             least = blocks[i].offset - extent_end(blocks[i - 1]);
     return least < LEAST_HOLE ? least : 0;
 }
 
 /* A walk that also knows which bytes are free. */
-struct survey {
+struct pass {
     struct history_walk walk;
     struct freed freed;
 };
 
-static struct survey survey_begin(const struct result *result)
+static struct pass pass_begin(const struct result *result)
 {
-    return (struct survey){history_begin(result), freed_begin(result)};
+    return (struct pass){history_begin(result), freed_begin(result)};
 }
 
-static bool survey_next(struct survey *survey)
+static bool pass_next(struct pass *pass)
 {
-    if (!history_next(&survey->walk))
+    if (!history_next(&pass->walk))
         return false;
-    freed_follow(&survey->freed, &survey->walk);
+    freed_follow(&pass->freed, &pass->walk);
     return true;
 }
 
-static void survey_end(struct survey *survey)
+static void pass_end(struct pass *pass)
 {
-    history_end(&survey->walk);
-    freed_end(&survey->freed);
+    history_end(&pass->walk);
+    freed_end(&pass->freed);
 }
 
-/* The heap after so many ops. Its live blocks are sorted, so the walk can go no further. */
-static struct survey survey_at(const struct result *result, size_t ops, size_t *block_count)
+static struct pass pass_at(const struct result *result, size_t ops)
 {
-    struct survey survey = survey_begin(result);
-    while (survey.walk.done < ops)
-        survey_next(&survey);
-    struct extent *const blocks = survey.walk.live;
-    *block_count = 0;
-    for (uint32_t slot = 0; slot < result->trace->slots; slot++)
-        if (blocks[slot].size > 0)
-            blocks[(*block_count)++] = blocks[slot];
-    qsort(blocks, *block_count, sizeof *blocks, by_offset);
-    return survey;
+    struct pass pass = pass_begin(result);
+    while (pass.walk.done < ops)
+        pass_next(&pass);
+    return pass;
 }
 
 /* How much of a gap is a hole: what is known to be free, and the tags that lay around that. */
@@ -114,49 +101,51 @@ static size_t hole_in(const struct freed *freed, struct extent gap, size_t tags)
     return known > 0 && gap.size - known < (size_t)2 * LEAST_HOLE ? gap.size - tags : known;
 }
 
-static void split_heap(struct space *space, const struct survey *survey, size_t count)
+static void split_heap(struct space *space, const struct result *result)
 {
-    const struct extent *const blocks = survey->walk.live;
-    const size_t tags = tag_size(blocks, count);
+    struct pass pass = pass_at(result, space->peak_op + 1);
+    struct extent *const blocks = history_sorted(&pass.walk), below = {0};
+    const size_t tags = tag_size(blocks);
     struct tally holes = {0}, others = {0};
-    struct extent below = {0};
-    for (size_t i = 0; i < count; below = blocks[i++]) {
-        const struct extent gap = {extent_end(below), blocks[i].offset - extent_end(below)};
+    for (size_t i = 0; blocks[i].size > 0; below = blocks[i++]) {
+        const size_t next = blocks[i + 1].size > 0 ? blocks[i + 1].offset : space->heap_size;
+        blocks[i].slack = KIT_MIN(blocks[i].slack, next - extent_end(blocks[i]));
+        const size_t start = extent_end(below) + below.slack;
+        const struct extent gap = {start, .size = blocks[i].offset - start};
         const size_t spare = gap.size < LEAST_HOLE ? 0 : gap.size - tags;
-        const size_t hole = spare > 0 ? hole_in(&survey->freed, gap, tags) : 0;
+        const size_t hole = spare > 0 ? hole_in(&pass.freed, gap, tags) : 0;
         space->parts[SPACE_PAYLOAD] += blocks[i].size;
         space->parts[SPACE_TAGS] += gap.size - spare;
+        space->parts[SPACE_SLACK] += blocks[i].slack;
         space->parts[SPACE_HOLES] += hole;
         space->parts[SPACE_OTHER] += spare - hole;
+        space->block_count++;
         space->hole_count += hole > 0;
+        space->slackest = blocks[i].slack > space->slackest.slack ? blocks[i] : space->slackest;
         const size_t size = hole > 0 ? hole : spare;
         if (size > 0)
             tally_add(hole > 0 ? &holes : &others,
                       (struct space_group){size, 1, size, gap.offset, .below = below.size,
                                            .above = blocks[i].size});
     }
-    space->parts[SPACE_END] = space->heap_size - extent_end(below);
+    space->parts[SPACE_END] = space->heap_size - extent_end(below) - below.slack;
+    space->grown_after_peak = space->heap_size - pass.walk.heap_size;
     tally_finish(&holes, space->holes);
     tally_finish(&others, space->others);
-}
-
-static void survey_peak(struct space *space, const struct result *result)
-{
-    size_t count;
-    struct survey survey = survey_at(result, space->peak_op + 1, &count);
-    split_heap(space, &survey, count);
-    space->block_count = count;
-    space->grown_after_peak = space->heap_size - survey.walk.heap_size;
-    survey_end(&survey);
+    free(blocks);
+    pass_end(&pass);
 }
 
 static void find_tenants(struct space *space, const struct result *result)
 {
     struct history_walk walk = history_begin(result);
-    while (walk.done <= space->peak_op && history_next(&walk))
+    while (walk.done <= space->peak_op && history_next(&walk)) {
+        if (walk.added.size > 0 && walk.added.offset == space->slackest.offset)
+            space->slackest_op = walk.done - 1;
         for (struct space_group *hole = space->holes; hole < space->holes + SPACE_TOP; hole++)
             if (hole->example + hole->size / 2 - walk.removed.offset < walk.removed.size)
                 hole->tenant = walk.removed.size;
+    }
     history_end(&walk);
 }
 
@@ -164,15 +153,18 @@ static void find_tenants(struct space *space, const struct result *result)
 
 static size_t largest_hole_before(const struct result *result, size_t op)
 {
-    size_t count, largest = 0;
-    struct survey survey = survey_at(result, op, &count);
-    for (size_t i = 0; i <= count; i++) {
-        const size_t start = i > 0 ? extent_end(survey.walk.live[i - 1]) : 0;
-        const size_t end = i < count ? survey.walk.live[i].offset : survey.walk.heap_size;
-        const size_t hole = freed_within(&survey.freed, (struct extent){start, end - start}).size;
-        largest = hole > largest ? hole : largest;
+    struct pass pass = pass_at(result, op);
+    struct extent *const blocks = history_sorted(&pass.walk);
+    size_t largest = 0;
+    for (size_t i = 0; i == 0 || blocks[i - 1].size > 0; i++) {
+        const size_t start = i > 0 ? extent_end(blocks[i - 1]) : 0;
+        const size_t end = blocks[i].size > 0 ? blocks[i].offset : pass.walk.heap_size;
+        const size_t hole =
+            freed_within(&pass.freed, (struct extent){start, .size = end - start}).size;
+        largest = KIT_MAX(hole, largest);
     }
-    survey_end(&survey);
+    free(blocks);
+    pass_end(&pass);
     return largest;
 }
 
@@ -221,15 +213,16 @@ static void group_claims(struct space *space, const struct claims *claims,
 static void find_peak_and_growths(struct space *space, const struct result *result)
 {
     struct claims claims = {.stack = kit_alloc(result->history_length, sizeof *claims.stack)};
-    struct survey now = survey_begin(result);
+    struct pass now = pass_begin(result);
     uint64_t peak = 0;
-    for (struct survey before = now; survey_next(&now); before = now) {
+    for (struct pass before = now; pass_next(&now); before = now) {
         if (now.walk.live_bytes > peak) {
             peak = now.walk.live_bytes;
             space->peak_op = before.walk.done;
         }
-        if (extent_end(now.walk.added) > space->reach)
-            space->reach = extent_end(now.walk.added);
+        space->reach =
+            KIT_MAX(space->reach,
+                    KIT_MIN(extent_end(now.walk.added) + now.walk.added.slack, space->heap_size));
         const uint64_t grown = now.walk.heap_size - before.walk.heap_size;
         const uint64_t unclaimed = before.freed.bytes - claims.bytes;
         const bool grew_in_place =
@@ -242,7 +235,7 @@ static void find_peak_and_growths(struct space *space, const struct result *resu
         }
         withdraw_claims(&claims, now.freed.bytes);
     }
-    survey_end(&now);
+    pass_end(&now);
     group_claims(space, &claims, result);
     free(claims.stack);
 }
@@ -296,7 +289,7 @@ struct space space_analyse(const struct result *result)
 {
     struct space space = {.heap_size = history_final_size(result)};
     find_peak_and_growths(&space, result);
-    survey_peak(&space, result);
+    split_heap(&space, result);
     find_tenants(&space, result);
     survey_reallocs(&space.reallocs, result);
     return space;

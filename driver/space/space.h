@@ -2,39 +2,9 @@
 #ifndef SPACE_H
 #define SPACE_H
 
-#include "driver/diagnose/diagnose.h"
-
-/* ---- history.c ---- */
-
-struct extent {
-    size_t offset; /* from the heap's start */
-    size_t size;   /* 0 for no block */
-};
-
-static inline size_t extent_end(struct extent extent)
-{
-    return extent.offset + extent.size;
-}
-
-struct history_walk {
-    const struct result *result;
-    size_t done;                  /* how many ops have happened */
-    struct extent *live;          /* by slot */
-    struct extent removed, added; /* by the last op; a realloc does both */
-    uint64_t live_bytes;
-    size_t heap_size;
-};
-
-struct history_walk history_begin(const struct result *result);
-bool history_next(struct history_walk *walk);
-void history_end(struct history_walk *walk);
-
-/* The heap's size when the history stops. */
-size_t history_final_size(const struct result *result);
+#include "driver/cause/cause.h"
 
 /* ---- freed.c ---- */
-
-enum { TAG_ROOM = 16 }; /* so many bytes beside a payload may be its tags and padding */
 
 struct freed {
     uint64_t *bits; /* one for every 4 bytes */
@@ -73,9 +43,24 @@ extern const char sketch_key[];
 void sketch_print(FILE *out, const struct history_walk *walk, const struct order *order,
                   const int32_t ids[], size_t focus);
 
+/* ---- inside.c ---- */
+
+extern const char inside_key[];
+
+/* Whole lines. The blocks are those around `focus`, an offset. */
+void inside_print(FILE *out, const char *indent, struct image *image, size_t call, size_t focus);
+
 /* ---- space.c ---- */
 
-enum space_part { SPACE_PAYLOAD, SPACE_TAGS, SPACE_HOLES, SPACE_OTHER, SPACE_END, SPACE_PARTS };
+enum space_part {
+    SPACE_PAYLOAD,
+    SPACE_TAGS,
+    SPACE_SLACK,
+    SPACE_HOLES,
+    SPACE_OTHER,
+    SPACE_END,
+    SPACE_PARTS
+};
 enum { SPACE_TOP = 3 };
 
 /* Why a block that moved could have stayed. */
@@ -109,6 +94,8 @@ struct space {
     size_t reach; /* where the highest payload ever ended */
     uint64_t parts[SPACE_PARTS];
     uint64_t block_count, hole_count;
+    struct extent slackest;               /* the block with the most slack... */
+    size_t slackest_op;                   /* ...and the op that returned it */
     struct space_group holes[SPACE_TOP];  /* those that hold the most bytes */
     struct space_group others[SPACE_TOP]; /* the same of the gaps that are not known to be free */
 
@@ -123,7 +110,7 @@ struct space {
 struct space space_analyse(const struct result *result);
 
 double space_share(const struct space *space, uint64_t bytes); /* as a percentage of the heap */
-void space_print_split(FILE *out, const struct space *space);
+void space_print(FILE *out, const struct run *run);            /* --space */
 char *space_describe(const struct space *space, const struct trace *trace);
 
 /* ---- timeline.c ---- */
@@ -152,8 +139,9 @@ struct timeline *timeline_build(const struct result *result);
 
 enum { WIDE = 1040, MOST_OPS_BY_BLOCK = 64 };
 
-/* For a small trace: a row for each op, with every block drawn and labelled. */
-void picture_blocks(FILE *out, const struct result *result);
+/* For a small trace: a row for each op, with every block drawn and labelled. `image` may be NULL.
+ */
+void picture_blocks(FILE *out, const struct result *result, struct image *image);
 
 /* Address against op. For a failed trace it marks the blocks involved. */
 void picture_heap_map(FILE *out, const struct result *result, const struct timeline *timeline);

@@ -10,17 +10,6 @@ double space_share(const struct space *space, uint64_t bytes)
     return space->heap_size ? 100 * (double)bytes / (double)space->heap_size : 0;
 }
 
-void space_print_split(FILE *out, const struct space *space)
-{
-    static const char bar[] = "########################################";
-    for (int part = 0; part < SPACE_PARTS; part++) {
-        const double share = space_share(space, space->parts[part]);
-        const int length = (int)(share / 100 * (sizeof bar - 1) + 0.5);
-        fprintf(out, "  %-17s %5.1f%% %10s%s%.*s\n", space_part_names[part], share,
-                text_bytes((double)space->parts[part]).text, length ? "  " : "", length, bar);
-    }
-}
-
 static void describe_neighbours(FILE *out, const struct space_group *gaps)
 {
     if (gaps->below == 0)
@@ -54,12 +43,21 @@ static bool is_notable(const struct space *space, uint64_t bytes)
     return bytes >= NOTABLE_BYTES && space_share(space, bytes) >= NOTABLE_SHARE;
 }
 
-static void describe_overheads(FILE *out, const struct space *space)
+static void describe_overheads(FILE *out, const struct space *space, const struct trace *trace)
 {
     if (is_notable(space, space->parts[SPACE_OTHER]))
         fputs("Other gaps are not known to be free. They may be tables, rounding, or space that "
               "was never handed out.\n",
               out);
+    if (is_notable(space, space->parts[SPACE_SLACK]))
+        fprintf(
+            out,
+            "Slack lies inside live blocks, which are %.1f times their requests. On line %" PRIu32
+            ", %s for %s kept %s more.\n",
+            1 + (double)space->parts[SPACE_SLACK] / (double)space->parts[SPACE_PAYLOAD],
+            trace->origins[space->slackest_op].line,
+            trace->ops[space->slackest_op].kind == OP_REALLOC ? "mm_realloc" : "mm_malloc",
+            text_amount(space->slackest.size, "byte").text, text_count(space->slackest.slack).text);
     if (is_notable(space, space->parts[SPACE_TAGS]))
         fprintf(out, "Tags and padding add %.1f bytes to a block, whose payload averages %.1f.\n",
                 (double)space->parts[SPACE_TAGS] / (double)space->block_count,
@@ -120,8 +118,95 @@ char *space_describe(const struct space *space, const struct trace *trace)
     fputs(".\n", out);
     describe_gaps(out, space, space->holes, true);
     describe_gaps(out, space, space->others, false);
-    describe_overheads(out, space);
+    describe_overheads(out, space, trace);
     describe_growths(out, space, trace);
     describe_reallocs(out, &space->reallocs, trace);
     return text_close(out);
+}
+
+/* ---- A whole run ---- */
+
+struct gain {
+    enum space_part part;
+    double points, most; /* from all the traces, and from the one that gives most */
+    size_t trace;
+};
+
+/* The utilization points that a run would gain if one part of one trace's heap were not there. */
+static double points_without(const struct run *run, size_t index, uint64_t bytes)
+{
+    struct result *const result = &run->results[index];
+    const double before = score_run(run).util_points;
+    result->heap_size -= (size_t)bytes;
+    const double after = score_run(run).util_points;
+    result->heap_size += (size_t)bytes;
+    return after - before;
+}
+
+static int most_points_first(const void *one, const void *other)
+{
+    return KIT_ORDER(((const struct gain *)other)->points, ((const struct gain *)one)->points);
+}
+
+static void print_gains(FILE *out, const struct run *run, const struct space spaces[])
+{
+    static const char *const remedies[] = {
+        [SPACE_TAGS] = "smaller tags, or less rounding",
+        [SPACE_SLACK] = "splitting off what a block does not need",
+        [SPACE_HOLES] = "a closer fit, or keeping small blocks apart from large ones",
+        [SPACE_OTHER] = "using space that is never handed out",
+        [SPACE_END] = "growing the heap by less, or resizing in place"};
+    struct gain gains[SPACE_PARTS] = {{0}};
+    for (enum space_part part = SPACE_TAGS; part < SPACE_PARTS; part++) {
+        for (size_t i = 0; i < run->suite.count; i++) {
+            const double points = result_is_valid(&run->results[i])
+                                      ? points_without(run, i, spaces[i].parts[part])
+                                      : 0;
+            const struct gain so_far = gains[part];
+            gains[part] = (struct gain){part, so_far.points + points, fmax(points, so_far.most),
+                                        points > so_far.most ? i : so_far.trace};
+        }
+    }
+    qsort(gains, SPACE_PARTS, sizeof *gains, most_points_first);
+    for (const struct gain *gain = gains; gain < gains + SPACE_TOP && gain->points >= LEAST_SHARE;
+         gain++) {
+        fputs(gain == gains ? "\nWhat would gain the most points, if all of it went\n" : "", out);
+        text_put_lines(out, "  ",
+                       kit_format("%4.1f from %s, %.1f of it in %s. Try %s.", gain->points,
+                                  space_part_names[gain->part], gain->most,
+                                  run->suite.traces[gain->trace].name, remedies[gain->part]));
+    }
+}
+
+void space_print(FILE *out, const struct run *run)
+{
+    struct space *const spaces = kit_alloc(run->suite.count, sizeof *spaces);
+    struct table table = {.corner = "trace"};
+    const bool tells_each = run->suite.count == 1 || run->options.progress;
+    for (size_t i = 0; i < run->suite.count; i++) {
+        if (run->results[i].history_length == 0)
+            continue;
+        spaces[i] = space_analyse(&run->results[i]);
+        table_start_row(&table, run->suite.traces[i].name);
+        table_section(&table, "share of the heap, when most is live");
+        for (int part = 0; part < SPACE_PARTS; part++)
+            table_add(&table, space_part_names[part],
+                      text_figure("%.1f%%", space_share(&spaces[i], spaces[i].parts[part])));
+    }
+    if (table.row_count == 0)
+        return;
+    print_gains(out, run, spaces);
+    fputs("\nWhere the space went\n", out);
+    table_print(&table);
+    for (size_t i = 0; tells_each && i < run->suite.count; i++) {
+        if (run->results[i].history_length == 0)
+            continue;
+        fputc('\n', out);
+        text_put_lines(out, "In ", run->suite.traces[i].name);
+        text_put_lines(out, "  ", space_describe(&spaces[i], &run->suite.traces[i]));
+    }
+    fputs(tells_each
+              ? ""
+              : "For the holes, growths and reallocs behind these, add -f TRACE, or -V for all.\n",
+          out);
 }

@@ -8,10 +8,13 @@
 
 const char system_symbolizer[] = "addr2line (in binutils)", system_debugger[] = "gdb";
 
+/* make may have replaced the program since it started, and then the link says so. */
 char *system_program_path(void)
 {
-    char *const path = realpath("/proc/self/exe", NULL);
-    return path ? path : kit_format("./mdriver");
+    char path[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", path, sizeof path - 1) > 0 && text_ends_with(path, " (deleted)"))
+        *strrchr(path, ' ') = '\0';
+    return kit_format("%s", path[0] ? path : "./mdriver");
 }
 
 char *system_processor(void)

@@ -85,6 +85,12 @@ static inline bool trace_is_huge(const struct trace *trace)
     return trace->peak > TRACE_MAX_PEAK;
 }
 
+/* Call 0 is mm_init, which has no line, and op N is call N + 1. */
+static inline uint32_t trace_line_of_call(const struct trace *trace, size_t call)
+{
+    return call == 0 ? 0 : trace->origins[call - 1].line;
+}
+
 /* An op's size, even in a huge trace that can be replayed. */
 static inline uint64_t trace_size(const struct trace *trace, size_t index)
 {

@@ -1,0 +1,86 @@
+/* Which of the calls that led to an access is at fault: seldom the helper that made it. */
+#include "cause.h"
+
+static struct stack stack_of(const struct image *image, uint32_t site)
+{
+    return locate_stack(&image->watch->sites[site].frames, &image->allocator);
+}
+
+/* What the whole replay shows of one place in the source. */
+struct habits {
+    size_t lines,
+        callers;         /* of its function: those that lead to an access, and those that call it */
+    uint32_t first_call; /* that came to this line */
+};
+
+static struct habits habits_of(const struct image *image, struct source_place place)
+{
+    struct habits habits = {.first_call = UINT32_MAX};
+    struct idmap lines = {0}, callers = {0};
+    for (uint32_t site = 1; site <= image->watch->site_count; site++) {
+        const struct stack stack = stack_of(image, site);
+        for (size_t i = 0; i < stack.count; i++) {
+            if (strcmp(stack.places[i].function, place.function) != 0)
+                continue;
+            habits.lines += (*idmap_at(&lines, (uint64_t)stack.places[i].line))++ == 0;
+            if (i + 1 < stack.count)
+                habits.callers += (*idmap_at(&callers, (uint64_t)stack.places[i + 1].line))++ == 0;
+            if (stack.places[i].line == place.line)
+                habits.first_call =
+                    KIT_MIN(habits.first_call, image->watch->sites[site].first_call);
+        }
+    }
+    idmap_free(&lines);
+    idmap_free(&callers);
+    return habits;
+}
+
+/* Such as write_header or set_next, which do what they are told. */
+static bool is_accessor(struct habits habits)
+{
+    return habits.callers > 0 && (habits.lines == 1 || (habits.lines <= 4 && habits.callers >= 3 &&
+                                                        habits.callers >= habits.lines));
+}
+
+static size_t choose(const struct image *image, const struct stack *stack, uint32_t call,
+                     enum blame_rule rule)
+{
+    const size_t outermost = stack->count - 1;
+    size_t at = rule == BLAME_OUTERMOST ? outermost : 0;
+    while (at < outermost && is_accessor(habits_of(image, stack->places[at])))
+        at++;
+    while (rule == BLAME_ENTRY && at < outermost &&
+           !words_have(WORDS("mm_malloc", "mm_realloc"), stack->places[at].function))
+        at++;
+    for (size_t i = at; rule == BLAME_NEWEST && i <= outermost; i++)
+        if (habits_of(image, stack->places[i]).first_call == call)
+            return i;
+    return at + (rule == BLAME_CALLER && at < outermost);
+}
+
+struct blame blame_access(const struct image *image, const struct access *access,
+                          enum blame_rule rule)
+{
+    static const struct source_place nowhere = {0, "", "", 0};
+    for (uint32_t site = 1; site <= image->watch->site_count; site++)
+        locate_ask(&image->watch->sites[site].frames);
+    const struct stack stack = stack_of(image, access->site);
+    if (stack.count == 0)
+        return (struct blame){nowhere, nowhere, true, 0};
+    const size_t at = choose(image, &stack, access->call, rule);
+    return (struct blame){stack.places[at], stack.count > 1 ? stack.places[at == 0] : nowhere,
+                          at == 0, stack.count - at};
+}
+
+const struct access *blame_return(const struct image *image, const struct access *access)
+{
+    const struct blame blame = blame_access(image, access, BLAME_INNERMOST);
+    for (const struct access *const end = image_end(image, access->call);
+         blame.depth > 0 && access < end; access++) {
+        const struct stack stack = stack_of(image, access->site);
+        if (stack.count < blame.depth ||
+            strcmp(stack.places[stack.count - blame.depth].function, blame.place.function) != 0)
+            break;
+    }
+    return access;
+}

@@ -1,0 +1,130 @@
+/* The one failure that a run explains, and the story of its cause. */
+#include "cause.h"
+
+static const struct failure *problem_of(const struct result *result)
+{
+    return result_has_failed(result) ? &result->failure : &result->warning;
+}
+
+/* Errors come before warnings, and a slow allocator's say least. Then the fewer ops, the better. */
+static double obscurity(const struct result *result)
+{
+    const struct failure *const problem = problem_of(result);
+    const int rank = 4 * !(result_has_failed(result) || result->missed_by_course) +
+                     2 * (problem->kind >= FAIL_TOO_SLOW) +
+                     (problem->timed || problem->position.run > 1);
+    return ldexp(rank, 32) + (double)result_call(problem->position) -
+           1 / (2 + (double)result->trace->count);
+}
+
+struct result *cause_soonest(const struct run *run)
+{
+    struct result *soonest = NULL;
+    for (struct result *result = run->results; result < run->results + run->suite.count; result++)
+        if (problem_of(result)->kind != FAIL_NONE &&
+            (!soonest || obscurity(result) < obscurity(soonest)))
+            soonest = result;
+    return soonest;
+}
+
+static const char *spell_call(const struct trace *trace, size_t call)
+{
+    static const char *const names[] = {
+        [OP_ALLOC] = "mm_malloc", [OP_FREE] = "mm_free", [OP_REALLOC] = "mm_realloc"};
+    return call == 0 ? "in mm_init"
+                     : kit_format("on line %" PRIu32 ", in %s of id %" PRId32,
+                                  trace_line_of_call(trace, call), names[trace->ops[call - 1].kind],
+                                  trace->origins[call - 1].id);
+}
+
+/* The clues that can be found inside one call come in the order of how much they say. */
+static struct clue find_clue(struct image *image)
+{
+    static struct clue (*const clues[])(struct image *, size_t) = {
+        clue_of_choice, clue_of_growth, clue_of_listing_twice, clue_of_broken_tags};
+    const enum failure_kind kind = image->result.failure.kind;
+    struct clue clue = clue_of_stale_global(image);
+    if (clue.fact)
+        return clue;
+    const bool was_told = kind == FAIL_CHECKER || kind == FAIL_ABORT || kind == FAIL_EXIT;
+    const struct origin origin = origin_trace_back(image, image->calls - 1, was_told);
+    for (size_t i = 0; !clue.fact && i < KIT_COUNT(clues); i++)
+        clue = clues[i](image, origin.call);
+    const struct clue read = clue_of_unwritten_word(image, origin.call);
+    if (read.fact && (!clue.fact || (read.other ? read.other : read.access) < clue.access))
+        return read;
+    return clue.fact          ? clue
+           : origin.has_fault ? clue_of_fault(image, origin)
+                              : clue_of_failure(image, origin.call);
+}
+
+static struct cause *tell(const struct image *image, struct clue clue,
+                          const struct failure *failure)
+{
+    const struct allocator *const allocator = &image->allocator;
+    const struct blame blame = blame_access(image, clue.access, clue.rule);
+    const struct source_place place = blame.place;
+    const size_t call = clue.access->call, failed = image->calls - 1;
+    if (blame.depth == 0)
+        return NULL;
+    FILE *const out = text_open();
+    fprintf(out, "%s %s.\n  %s\n  %s %s, at %s\n",
+            call < failed ? "The heap first broke" : "It first went wrong",
+            spell_call(image->trace, call), clue.fact, place.function, clue.verb,
+            locate_quote(place, allocator));
+    if (blame.neighbour.line > 0)
+        fprintf(out, "    %s %s, at %s\n", blame.is_innermost ? "called from" : "by way of",
+                blame.neighbour.function, locate_quote(blame.neighbour, allocator));
+    const struct blame other =
+        clue.other ? blame_access(image, clue.other, BLAME_INNERMOST) : (struct blame){0};
+    if (other.depth > 0)
+        fprintf(out, "  %s %s, by %s at %s\n", clue.other_verb,
+                spell_call(image->trace, clue.other->call), other.place.function,
+                locate_quote(other.place, allocator));
+    if (failed != result_call(failure->position))
+        fprintf(out, "Built with -O0 to be watched, it then fails %s.\n",
+                spell_call(image->trace, failed));
+    else if (call < failed)
+        fprintf(out, "That led to the failure on line %" PRIu32 ".\n",
+                trace_line_of_call(image->trace, failed));
+    struct cause *const cause = kit_alloc(1, sizeof *cause);
+    *cause = (struct cause){place.function, place.line, trace_line_of_call(image->trace, call),
+                            text_close(out)};
+    return cause;
+}
+
+static const struct cause *cause_of(const struct run *run, const struct trace *trace,
+                                    const struct failure *failure)
+{
+    static const struct cause undefined = {
+        .message = "Built with -O0, it gets past this op. That points to undefined behaviour, such "
+                   "as a variable with "
+                   "no value or a missing return: see the compiler's warnings.\n"};
+    if (failure->kind == FAIL_NONE || failure->kind >= FAIL_TOO_SLOW ||
+        failure->kind == FAIL_NO_REALLOC || failure->timed)
+        return NULL;
+    struct image *const image = image_take(run, trace, failure, result_call(failure->position) + 1);
+    if (!image)
+        return NULL;
+    const bool fails = result_has_failed(&image->result);
+    const struct clue clue = fails ? find_clue(image) : NO_CLUE;
+    const struct cause *const cause = !fails        ? &undefined
+                                      : clue.access ? tell(image, clue, failure)
+                                                    : NULL;
+    image_close(image);
+    return cause;
+}
+
+void cause_find(const struct run *run)
+{
+    struct result *const result = cause_soonest(run);
+    if (!result || run->options.debug.run > 0 ||
+        !(result_has_failed(result) || result->missed_by_course))
+        return;
+    struct failure *const failure = result_has_failed(result) ? &result->failure : &result->warning;
+    if (failure == &result->failure && word_size_try(&run->options, result).is_the_cause)
+        return;
+    failure->cause = cause_of(run, result->trace, failure);
+    if (!failure->cause && failure == &result->failure)
+        failure->cause = cause_of(run, result->trace, &result->warning);
+}

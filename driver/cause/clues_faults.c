@@ -1,0 +1,180 @@
+/* Which store of a call is to blame for a fault in the tags or the lists. */
+#include "cause.h"
+
+enum { NEARBY = 64, MOST_TRIED = 16 }; /* accesses, and insertions */
+
+/* For a store that is missing, or a bad result: the call's own function should have seen to it. */
+struct clue clue_of_whole_call(const struct image *image, size_t call, const char *fact)
+{
+    const struct access *const store = image_last(image, call, ACCESS_STORE, 0, SIZE_MAX);
+    return clue_at(fact, store ? store : image_last(image, call, ACCESS_LOAD, 0, SIZE_MAX),
+                   "last touched the heap", BLAME_OUTERMOST);
+}
+
+/* The store that gave a block its size. If that was for a request, the caller worked it out. */
+static struct clue wrong_size(struct image *image, size_t header, const char *fact)
+{
+    const struct access *store = image_writer(image, image->start + header), *older;
+    while (store && (older = image_overwritten(image, store)) &&
+           !((older->value ^ store->value) & image->layout.mask))
+        store = older;
+    if (!store || store->kind != ACCESS_STORE)
+        return NO_CLUE;
+    return clue_at(fact, store, "gave it that size",
+                   layout_is_used(&image->layout, store->value) ? BLAME_ENTRY : BLAME_INNERMOST);
+}
+
+/* A link or a payload that lands on a tag is in its right place, in a block that is too small. */
+struct clue clue_of_small_block(struct image *image, const struct access *store)
+{
+    const struct layout *const layout = &image->layout;
+    const bool is_link = store->kind == ACCESS_STORE;
+    const size_t offset =
+        is_link ? store->address - image->start : image->result.history[store->call - 1].offset;
+    const size_t places[] = {is_link ? layout->next : layout->payload,
+                             is_link ? layout->previous : 0};
+    image_seek(image, store, store->call);
+    const struct survey survey = survey_take(image);
+    for (size_t i = 0; i < KIT_COUNT(places) && places[i] > 0; i++) {
+        const struct block_tags *const block = survey_block_at(&survey, offset - places[i]);
+        if (!block ||
+            (is_link && (block->is_used || places[i] + store->size + layout->tag <= block->size)))
+            continue;
+        const char *const fact = kit_format(
+            "The %s has a size of %zu, too small for its tags and its %s.",
+            survey_name(image, block->header), block->size, is_link ? "links" : "payload");
+        return clue_with(wrong_size(image, block->header, fact), "A link overwrote a tag",
+                         is_link ? store : NULL);
+    }
+    return NO_CLUE;
+}
+
+/* A link may still lead to a block that some function set out to take off its list. */
+static const struct access *failed_unlink(struct image *image, struct origin origin)
+{
+    const enum fault_kind kind = origin.fault.kind;
+    const uintptr_t header = image->start + origin.fault.other, link = header + image->layout.next;
+    if (kind < FAULT_NEXT_LINK || kind > FAULT_USED_ROOT || kind == FAULT_BACK_LINK ||
+        link == header || !image_first_load(image, origin.call, link))
+        return NULL;
+    const struct access *const load = image_last(image, origin.call, ACCESS_LOAD, link, 1);
+    uint32_t before, then;
+    image_move(image, image_first(image, origin.call));
+    image_read(image, header, &before);
+    image_move(image, load);
+    image_read(image, header, &then);
+    /* A block that was resized first may be sought on the wrong list, however well that is done. */
+    return (before ^ then) & image->layout.mask ? NULL : load;
+}
+
+/* `store` made the fault, which is told as it stood at `moment`. */
+static struct clue blame_store(struct image *image, struct origin origin,
+                               const struct access *store, const struct access *moment)
+{
+    const struct fault fault = origin.fault;
+    const struct clue small = clue_of_small_block(image, store);
+    if (small.fact || store->kind != ACCESS_STORE)
+        return small;
+    image_seek(image, moment, origin.call);
+    const char *const fact = survey_describe(image, fault);
+    const struct access *writer = image_writer(image, fault.word);
+    writer = writer && writer->kind == ACCESS_STORE ? writer : NULL;
+    if (writer && writer >= store && fault.kind == FAULT_ODD_SIZE)
+        return wrong_size(image, fault.block, fact);
+    if (writer && writer >= store)
+        return clue_at(fact, writer, "wrote that",
+                       fault.kind > FAULT_PREVIOUS_BIT ? BLAME_NEWEST : BLAME_INNERMOST);
+    const struct access *const unlink = failed_unlink(image, origin);
+    return clue_with(clue_at(fact, unlink ? unlink : store,
+                             unlink ? "set out to unlink it" : "made it so", BLAME_INNERMOST),
+                     "That word was last written", writer);
+}
+
+/* No store made it: the op's own block is not as it should be. Who was marking that as used? */
+static struct clue blame_result(struct image *image, struct origin origin)
+{
+    const struct layout *const layout = &image->layout;
+    const struct fault fault = origin.fault;
+    const bool kept_header = !image_last(image, origin.call, ACCESS_STORE, fault.word, 1);
+    image_seek_end(image, origin.call);
+    const char *const fact = survey_describe(image, fault);
+    for (const struct access *at = image_first(image, origin.call);
+         fault.kind != FAULT_LEAKED && at < image_end(image, origin.call); at++) {
+        const bool is_tag = at->kind == ACCESS_STORE && at->size == layout->tag &&
+                            (at->value & layout->mask) && at->value <= at->heap_size;
+        if (!is_tag || !(kept_header || layout_is_used(layout, at->value)) ||
+            at->address - image->start - fault.block > fault.size)
+            continue;
+        return fault.kind != FAULT_LIVE_FREE && layout_size(layout, at->value) == fault.size
+                   ? wrong_size(image, fault.block, fact)
+                   : clue_at(fact, at, "was marking it", BLAME_INNERMOST);
+    }
+    return clue_of_whole_call(image, origin.call, fact);
+}
+
+struct clue clue_of_fault(struct image *image, struct origin origin)
+{
+    const struct access *const store = origin_store(image, origin);
+    return store ? blame_store(image, origin, store, image_end(image, origin.call))
+                 : blame_result(image, origin);
+}
+
+/* One function may leave the tags broken for the next in the same call to build on. */
+struct clue clue_of_broken_tags(struct image *image, size_t call)
+{
+    const struct access *const store =
+        origin_store(image, (struct origin){call, {.kind = FAULT_KINDS}, true});
+    if (!store || store->kind != ACCESS_STORE)
+        return NO_CLUE;
+    const struct access *const moment = store->is_part ? store + 1 : blame_return(image, store);
+    const struct origin origin = origin_of_unsound(image, call, moment);
+    /* If it crashed before it could finish, what it had done so far may have been right. */
+    const bool is_unfinished = moment == image_end(image, call) &&
+                               !image_last(image, call, ACCESS_LOAD, origin.fault.word, 1);
+    return origin.has_fault && !is_unfinished ? blame_store(image, origin, store, moment) : NO_CLUE;
+}
+
+/* An insertion sets a block's next link, and soon after has a head or another such link lead to it.
+ */
+static const struct access *insertion_before(const struct image *image, const struct access *store,
+                                             size_t header)
+{
+    const struct access *const first = KIT_MAX(image_first(image, store->call), store - NEARBY);
+    for (const struct access *link = store;
+         store->kind == ACCESS_STORE && !store->is_part && link-- > first;)
+        if (link->kind == ACCESS_STORE &&
+            link->address == image->start + header + image->layout.next)
+            return blame_return(image, link) > store ? link : NULL;
+    return NULL;
+}
+
+/* Whoever last merged or freed such a block should first have unlinked it. */
+struct clue clue_of_listing_twice(struct image *image, size_t call)
+{
+    const struct layout *const layout = &image->layout;
+    size_t tried = 0;
+    for (const struct access *at = image_first(image, call);
+         layout->next && tried < MOST_TRIED && at < image_end(image, call); at++) {
+        const size_t header = (uint32_t)at->value - layout->bias,
+                     offset = at->address - image->start;
+        const struct access *const link = insertion_before(image, at, header);
+        if (!link)
+            continue;
+        tried++;
+        image_seek(image, link, call);
+        const struct survey survey = survey_take(image);
+        const struct block_tags *const block = survey_block_at(&survey, header), *const from =
+                                                                                     survey_find(
+                                                                                         &survey,
+                                                                                         offset);
+        const struct access *const tag = image_writer(image, image->start + header);
+        if (block && block->list > 0 && tag->call == call &&
+            (!from || offset < layout->lowest || offset == from->header + layout->next))
+            return clue_with(
+                clue_at(kit_format("The %s was put on a list while it was still on one.",
+                                   survey_name(image, header)),
+                        tag, "had just changed it", BLAME_INNERMOST),
+                "It was listed again", link);
+    }
+    return NO_CLUE;
+}
