@@ -81,7 +81,7 @@ check "a read up to 1 MiB outside the heap's limit is a warning, and one further
 
 warning_and_error() {
     gives outside-heap 'a 0 8' PEEK=-1 SHORT=1
-    says '"line": 0' 'not the one that fails the trace'
+    says '"line": 0' '"kind": "crash"'
 }
 check "a warning does not hide a later error, nor the error the warning" warning_and_error
 

@@ -50,8 +50,8 @@ edits() {
     run 1 "$kit/mdriver" -l ../plain.c ../plain.c ../slow.c '../late crash.c'
     says 'handout in this folder' '^Formula: 50 points' \
         '^both.rep +\| +99\.0% +99\.0% +same \|( +[0-9]+){3} .* within noise$' \
-        '^speed.rep \(speed only\) +\| +50\.0% +25\.0% +-25\.0 \|.* 1/[0-9.]+ .* slower$' \
-        '^Total +\| +99\.0% +49\.5% +-49\.5 \|.* slower$' \
+        '^speed.rep \(speed only\) +\| +50\.0% +25\.0% +-25\.0 \|.* 1/[0-9.]+ .* slower, and wastes more space$' \
+        '^Total +\| +99\.0% +49\.5% +-49\.5 \|.* slower, and wastes more space$' \
         '^Before: perf index = 49\.5 \(util\) \+ 50\.0 \(thru\) = 99\.5$' \
         '^both.rep +\| +99\.0% +fails ' '^  ERROR: .*crashed' '^After: +2 errors$'
     [ "$(grep -c 'within noise$' "$T/out")" = 3 ] || fail "a file differs from itself"

@@ -149,7 +149,7 @@ space_names_the_holes() {
                  for (i = 0; i < 500; i++) print "f", 2 * i + 1
                  for (i = 0; i < 500; i++) print "a", 1000 + i, 480 }' >"$T/pins.rep"
     run 0 "$T/plain" --space -c "$T/pins.rep"
-    says 'payload +56\.9%' 'tags and padding +1\.6%' 'holes +41\.5%' \
+    says '^pins.rep +\| +56\.9% +1\.6% +0\.0% +41\.5% ' 'from holes' \
         '500 holes of 408 bytes, pinned between 80-byte blocks and left by freed 400-byte blocks' \
         '409 requests for 480 bytes added 195 KiB, first on line 1501, .* range was 400 bytes$'
 }
@@ -158,13 +158,13 @@ check "--space names pinned holes and the requests that grew the heap" space_nam
 tables_are_not_holes() {
     trace all-live 'a 0 2040' 'a 1 2040' 'a 2 48'
     run 0 "$T/studied" --space -c "$T/all-live.rep"
-    says 'holes +0\.0%' "1 other gap of 160 bytes, at the heap's start"
+    says 'with 0 holes' "1 other gap of 160 bytes, at the heap's start"
     never_says 'freed'
     run 0 "$T/plain" --space -c "$T/long.rep"
     says 'Tags and padding add 8\.0 bytes to a block, whose payload averages 24\.0'
     trace passed-over 'a 0 400' 'a 1 8' 'f 0' 'a 2 48' 'a 3 1000'
     run 0 "$T/studied" --space -c "$T/passed-over.rep"
-    says 'holes .* 400 B' 'other gaps .* 168 B' '1 request for 48 bytes added 56 B.*not merged, or not found'
+    says '1 hole of 400 bytes' '\| .* [1-9][0-9.]+% +[1-9][0-9.]+% +0.0%$' '1 request for 48 bytes added 56 B.*not merged, or not found'
 }
 check "only space that held a payload counts as free" tables_are_not_holes
 
@@ -172,10 +172,11 @@ growth_is_within_the_waste() {
     trace refilled 'a 0 400' 'a 1 8' 'f 0' 'a 2 48' 'a 3 400'
     run 0 "$T/plain" --space -c "$T/refilled.rep"
     never_says 'grew the heap'
-    run 0 ./mdriver --space --no-timing
+    run 0 ./mdriver --space --no-timing -V
     awk 'function bytes(n, unit) { return n * (unit ~ /^M/ ? 1048576 : unit ~ /^K/ ? 1024 : 1) }
-        /^Where/ { waste = 0 }
-        /^  (tags|holes|other gaps|unused end)/ { sub(/.*%/, ""); waste += bytes($1, $2) }
+        /\.rep +\|/ { payload[$1] = $3 / 100 }
+        /^In / { name = $2 }
+        /in a heap of/ { sub(/.*heap of /, ""); waste = (1.001 - payload[name]) * bytes($1, $2) }
         /which cost/ { claims++; if (bytes($(NF - 1), $NF) > 1.01 * waste) { print; exit 1 } }
         END { if (claims < 3) exit 1 }' "$T/out"
     never_says '(^|[^0-9,.])1 (bytes|ops|holes|requests|blocks|reallocs)'

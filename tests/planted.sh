@@ -57,9 +57,9 @@ warning|calloc-null|steps|null|5|mm_calloc
 warning|past-brk|steps|wrote-past-brk|5|16 bytes past brk|watch
 warning|far-past-brk|steps|crash|5|65,536 bytes past brk
 warning|before-heap|steps|crash|5|4 bytes before the heap
-warning|expects-zeros|steps|crash|5|passes when new heap memory is zero
-error|trusts-payload|steps|abort|11|passes when payloads are never written
-error|stale-list|steps|outside-heap|5|mm_init does not reset
+warning|expects-zeros|steps|crash|5|--strict looks for its cause
+error|trusts-payload|steps|abort|11|$(placed 'In mm_free')
+error|stale-list|steps|outside-heap|5|$(placed 'mm_init did not reset it')
 error|null-write|steps|crash|8|which is NULL|$(placed "planted.c:$crash_line")
 error|recursion|steps|stack-overflow|8|$(placed 'recurse, tests/fixtures/planted.c')
 error|abort|steps|abort|8|$(placed 'from mm_free, ')

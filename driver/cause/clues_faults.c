@@ -49,13 +49,17 @@ struct clue clue_of_small_block(struct image *image, const struct access *store)
     return NO_CLUE;
 }
 
+static bool is_bad_link(struct fault fault)
+{
+    return fault.kind >= FAULT_NEXT_LINK && fault.kind <= FAULT_USED_ROOT &&
+           fault.kind != FAULT_BACK_LINK && fault.kind != FAULT_CYCLE;
+}
+
 /* A link may still lead to a block that some function set out to take off its list. */
 static const struct access *failed_unlink(struct image *image, struct origin origin)
 {
-    const enum fault_kind kind = origin.fault.kind;
     const uintptr_t header = image->start + origin.fault.other, link = header + image->layout.next;
-    if (kind < FAULT_NEXT_LINK || kind > FAULT_USED_ROOT || kind == FAULT_BACK_LINK ||
-        link == header || !image_first_load(image, origin.call, link))
+    if (!is_bad_link(origin.fault) || link == header || !image_first_load(image, origin.call, link))
         return NULL;
     const struct access *const load = image_last(image, origin.call, ACCESS_LOAD, link, 1);
     uint32_t before, then;
@@ -65,6 +69,21 @@ static const struct access *failed_unlink(struct image *image, struct origin ori
     image_read(image, header, &then);
     /* A block that was resized first may be sought on the wrong list, however well that is done. */
     return (before ^ then) & image->layout.mask ? NULL : load;
+}
+
+/* A link that was only passed on is the fault of whoever had just done away with its block. */
+static const struct access *did_away_with_target(struct image *image, struct fault fault,
+                                                 const struct access *writer)
+{
+    const struct survey survey = survey_take(image);
+    const struct block_tags *const block =
+        is_bad_link(fault) ? survey_find(&survey, fault.other) : NULL;
+    const struct access *const tag =
+        block ? image_writer(image, image->start + block->header) : NULL;
+    for (const struct access *at = writer; tag && tag->call == writer->call && at-- > tag;)
+        if (at->kind == ACCESS_LOAD && at->value == writer->value)
+            return tag;
+    return NULL;
 }
 
 /* `store` made the fault, which is told as it stood at `moment`. */
@@ -79,11 +98,14 @@ static struct clue blame_store(struct image *image, struct origin origin,
     const char *const fact = survey_describe(image, fault);
     const struct access *writer = image_writer(image, fault.word);
     writer = writer && writer->kind == ACCESS_STORE ? writer : NULL;
+    const struct access *const tag =
+        writer && writer >= store ? did_away_with_target(image, fault, writer) : NULL;
     if (writer && writer >= store && fault.kind == FAULT_ODD_SIZE)
         return wrong_size(image, fault.block, fact);
-    if (writer && writer >= store)
+    if (writer && writer >= store && !tag)
         return clue_at(fact, writer, "wrote that",
                        fault.kind > FAULT_PREVIOUS_BIT ? BLAME_NEWEST : BLAME_INNERMOST);
+    store = tag ? tag : store;
     const struct access *const unlink = failed_unlink(image, origin);
     return clue_with(clue_at(fact, unlink ? unlink : store,
                              unlink ? "set out to unlink it" : "made it so", BLAME_INNERMOST),

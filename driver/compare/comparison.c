@@ -221,6 +221,8 @@ static void time_candidates(const struct comparison *comparison)
 
 void comparison_run(struct comparison *comparison)
 {
+    if (comparison->options->course_driver)
+        kit_fatal("--course-driver is about one allocator, so it cannot go with a comparison");
     if (comparison->options->quick)
         comparison->rounds = (comparison->rounds + 2) / 3;
     comparison->suite = workload_load(comparison->options);

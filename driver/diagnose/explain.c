@@ -134,6 +134,9 @@ static void put_refusal(const struct story *story)
     fputs(".\n", story->out);
     if (heap->refused < 0)
         fputs("The increment is negative: a size has wrapped or been narrowed.\n", story->out);
+    else if (trial_gap_would_serve(story->trace, failure))
+        fprintf(story->out, "A gap was large enough: %s at heap offset %s hold no live payload.\n",
+                bytes(failure->gap.size).text, text_count(failure->gap.address - heap->start).text);
 }
 
 static void put_earlier_trampling(const struct story *story)

@@ -177,7 +177,8 @@ const struct access *image_last(const struct image *image, size_t call, enum acc
                                 uintptr_t address, size_t size)
 {
     for (const struct access *at = image_end(image, call); at-- > image_first(image, call);)
-        if (at->kind == kind && (at->address - address < size || address - at->address < at->size))
+        if (at->kind == kind && !at->is_part &&
+            (at->address - address < size || address - at->address < at->size))
             return at;
     return NULL;
 }

@@ -4,7 +4,14 @@
  */
 #include "heap.h"
 
-enum { MOST_TRIED = 256, MOST_LINK_OFFSET = 40, MOST_BASE = 512, MOST_VOTERS = 64, FEW_CALLS = 4 };
+enum {
+    MOST_TRIED = 256,
+    MOST_LINK_OFFSET = 40,
+    MOST_BASE = 512,
+    MOST_VOTERS = 64,
+    FEW_CALLS = 4,
+    ALL_SAMPLED = 24
+};
 
 struct election {
     struct layout candidates[MOST_TRIED];
@@ -27,8 +34,8 @@ static bool next_sample(struct sample_point *sample)
         return image->tutor && next_sample(sample);
     }
     image_seek_end(image, sample->next);
-    sample->next =
-        sample->next == last ? last + 1 : KIT_MIN(sample->next + 1 + sample->next / 3, last);
+    const size_t step = sample->next < ALL_SAMPLED ? 1 : sample->next / 3;
+    sample->next = sample->next == last ? last + 1 : KIT_MIN(sample->next + step, last);
     return true;
 }
 

@@ -10,10 +10,10 @@ void report_claim_outputs(const struct options *options)
                                       {options->html, HTML_KIND},
                                       {options->gradescope, GRADESCOPE_KIND},
                                       {options->json_file, JSON_KIND}};
-    /* An autograder often leaves a result of its own first, in case we never write ours. */
+    /* An autograder often leaves a zero there first, in case we never write ours. */
     struct stat old;
     if (options->gradescope && stat(options->gradescope, &old) == 0 && S_ISREG(old.st_mode) &&
-        json_member(json_parse(files_read(options->gradescope)), "score"))
+        json_number_in(json_parse(files_read(options->gradescope)), "score") == 0)
         output_seal(options->gradescope, GRADESCOPE_KIND);
     for (size_t i = 0; i < KIT_COUNT(outputs); i++)
         if (outputs[i][0])

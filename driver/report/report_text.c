@@ -139,6 +139,9 @@ void report_problems(const struct run *run)
         if (result->skipped && !run->options.json)
             print_labelled("Skipped ", result->trace->name,
                            kit_format(" because %s.\n", explain_skip(result->trace)));
+        if (!result_has_failed(result) && !run->options.show_steps &&
+            (tells_all || !soonest || !result_has_failed(soonest)))
+            print_captured(run, result);
         if (result == soonest)
             continue;
         if (tells_all || !result_has_failed(result))
@@ -225,7 +228,7 @@ void report_tables(const struct run *run)
     if (options->table)
         print_table(run, false);
     if (options->space)
-        space_print(stdout, run);
+        space_print(run);
     if (options->profile)
         profile_print(stdout, run);
     if (options->table || options->space || options->show_steps || options->profile)
@@ -308,7 +311,7 @@ char *report_verdict(const struct run *run)
 {
     const struct score score = score_run(run);
     FILE *const out = text_open();
-    if (score.warned > 0)
+    if (score.warned > 0 && score.failed == 0)
         fprintf(out, "%s a warning, which --strict would fail\n",
                 score.warned == 1 ? "1 trace has" : kit_format("%zu traces have", score.warned));
     if (score.failed == 0 && score.valid > 0 && !isnan(score.estimate))

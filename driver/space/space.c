@@ -103,7 +103,7 @@ static size_t hole_in(const struct freed *freed, struct extent gap, size_t tags)
 
 static void split_heap(struct space *space, const struct result *result)
 {
-    struct pass pass = pass_at(result, space->peak_op + 1);
+    struct pass pass = pass_at(result, space->split_op + 1);
     struct extent *const blocks = history_sorted(&pass.walk), below = {0};
     const size_t tags = tag_size(blocks);
     struct tally holes = {0}, others = {0};
@@ -114,7 +114,7 @@ static void split_heap(struct space *space, const struct result *result)
         const struct extent gap = {start, .size = blocks[i].offset - start};
         const size_t spare = gap.size < LEAST_HOLE ? 0 : gap.size - tags;
         const size_t hole = spare > 0 ? hole_in(&pass.freed, gap, tags) : 0;
-        space->parts[SPACE_PAYLOAD] += blocks[i].size;
+        space->live_bytes += blocks[i].size;
         space->parts[SPACE_TAGS] += gap.size - spare;
         space->parts[SPACE_SLACK] += blocks[i].slack;
         space->parts[SPACE_HOLES] += hole;
@@ -129,7 +129,6 @@ static void split_heap(struct space *space, const struct result *result)
                                            .above = blocks[i].size});
     }
     space->parts[SPACE_END] = space->heap_size - extent_end(below) - below.slack;
-    space->grown_after_peak = space->heap_size - pass.walk.heap_size;
     tally_finish(&holes, space->holes);
     tally_finish(&others, space->others);
     free(blocks);
@@ -139,7 +138,7 @@ static void split_heap(struct space *space, const struct result *result)
 static void find_tenants(struct space *space, const struct result *result)
 {
     struct history_walk walk = history_begin(result);
-    while (walk.done <= space->peak_op && history_next(&walk)) {
+    while (walk.done <= space->split_op && history_next(&walk)) {
         if (walk.added.size > 0 && walk.added.offset == space->slackest.offset)
             space->slackest_op = walk.done - 1;
         for (struct space_group *hole = space->holes; hole < space->holes + SPACE_TOP; hole++)
@@ -210,7 +209,8 @@ static void group_claims(struct space *space, const struct claims *claims,
         space->growths[i].largest_hole = largest_hole_before(result, space->growths[i].example);
 }
 
-static void find_peak_and_growths(struct space *space, const struct result *result)
+/* Returns the most bytes that were ever live. */
+static uint64_t find_peak_and_growths(struct space *space, const struct result *result)
 {
     struct claims claims = {.stack = kit_alloc(result->history_length, sizeof *claims.stack)};
     struct pass now = pass_begin(result);
@@ -238,6 +238,7 @@ static void find_peak_and_growths(struct space *space, const struct result *resu
     pass_end(&now);
     group_claims(space, &claims, result);
     free(claims.stack);
+    return peak;
 }
 
 /* ---- Realloc ---- */
@@ -288,9 +289,19 @@ static void survey_reallocs(struct space_reallocs *reallocs, const struct result
 struct space space_analyse(const struct result *result)
 {
     struct space space = {.heap_size = history_final_size(result)};
-    find_peak_and_growths(&space, result);
+    const uint64_t peak = find_peak_and_growths(&space, result);
+    space.grown_after_peak = space.heap_size - result->history[space.peak_op].heap_size;
+    space.split_op = space.peak_op;
+    while (space.grown_after_peak > space.heap_size / 10 &&
+           result->history[space.split_op].heap_size < space.heap_size)
+        space.split_op++;
     split_heap(&space, result);
     find_tenants(&space, result);
+    const double scale =
+        (double)(space.heap_size - peak) / fmax(1, (double)(space.heap_size - space.live_bytes));
+    for (int part = SPACE_TAGS; part < SPACE_PARTS; part++)
+        space.parts[part] = (uint64_t)rint((double)space.parts[part] * scale);
+    space.parts[SPACE_PAYLOAD] = peak;
     survey_reallocs(&space.reallocs, result);
     return space;
 }

@@ -87,16 +87,19 @@ struct space_reallocs {
     } needless[NEEDLESS_KINDS];
 };
 
-/* The final heap, as it was used when the most bytes were live. */
+/*
+ * The final heap, as it was used when the most bytes were live. If much of it was added later, the
+ * waste is shared out as it stood at the last growth, which is what made the heap so large.
+ */
 struct space {
-    size_t peak_op;
+    size_t peak_op, split_op;
     size_t heap_size, grown_after_peak;
     size_t reach; /* where the highest payload ever ended */
     uint64_t parts[SPACE_PARTS];
-    uint64_t block_count, hole_count;
-    struct extent slackest;               /* the block with the most slack... */
-    size_t slackest_op;                   /* ...and the op that returned it */
-    struct space_group holes[SPACE_TOP];  /* those that hold the most bytes */
+    uint64_t live_bytes, block_count, hole_count; /* at the split */
+    struct extent slackest;                       /* the block with the most slack... */
+    size_t slackest_op;                           /* ...and the op that returned it */
+    struct space_group holes[SPACE_TOP];          /* those that hold the most bytes */
     struct space_group others[SPACE_TOP]; /* the same of the gaps that are not known to be free */
 
     /* Requests that grew the heap although enough freed bytes lay unused, and stayed so. */
@@ -110,7 +113,7 @@ struct space {
 struct space space_analyse(const struct result *result);
 
 double space_share(const struct space *space, uint64_t bytes); /* as a percentage of the heap */
-void space_print(FILE *out, const struct run *run);            /* --space */
+void space_print(const struct run *run);                       /* --space */
 char *space_describe(const struct space *space, const struct trace *trace);
 
 /* ---- timeline.c ---- */

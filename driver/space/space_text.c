@@ -61,7 +61,7 @@ static void describe_overheads(FILE *out, const struct space *space, const struc
     if (is_notable(space, space->parts[SPACE_TAGS]))
         fprintf(out, "Tags and padding add %.1f bytes to a block, whose payload averages %.1f.\n",
                 (double)space->parts[SPACE_TAGS] / (double)space->block_count,
-                (double)space->parts[SPACE_PAYLOAD] / (double)space->block_count);
+                (double)space->live_bytes / (double)space->block_count);
     if (is_notable(space, space->heap_size - space->reach))
         fprintf(out,
                 "No payload ever reached the last %s: does the heap grow by more than it needs?\n",
@@ -110,12 +110,12 @@ static void describe_reallocs(FILE *out, const struct space_reallocs *reallocs,
 char *space_describe(const struct space *space, const struct trace *trace)
 {
     FILE *const out = text_open();
-    fprintf(out, "Live bytes peak on line %" PRIu32 ", with %s in a heap of %s",
-            trace->origins[space->peak_op].line, text_amount(space->hole_count, "hole").text,
+    fprintf(out, "Live bytes peak on line %" PRIu32, trace->origins[space->peak_op].line);
+    if (space->split_op > space->peak_op)
+        fprintf(out, ", but the heap grows until line %" PRIu32,
+                trace->origins[space->split_op].line);
+    fprintf(out, ", with %s in a heap of %s.\n", text_amount(space->hole_count, "hole").text,
             text_bytes((double)space->heap_size).text);
-    if (space->grown_after_peak > 0)
-        fprintf(out, " (%s of it added later)", text_bytes((double)space->grown_after_peak).text);
-    fputs(".\n", out);
     describe_gaps(out, space, space->holes, true);
     describe_gaps(out, space, space->others, false);
     describe_overheads(out, space, trace);
@@ -148,7 +148,7 @@ static int most_points_first(const void *one, const void *other)
     return KIT_ORDER(((const struct gain *)other)->points, ((const struct gain *)one)->points);
 }
 
-static void print_gains(FILE *out, const struct run *run, const struct space spaces[])
+static void print_gains(const struct run *run, const struct space spaces[])
 {
     static const char *const remedies[] = {
         [SPACE_TAGS] = "smaller tags, or less rounding",
@@ -170,15 +170,16 @@ static void print_gains(FILE *out, const struct run *run, const struct space spa
     qsort(gains, SPACE_PARTS, sizeof *gains, most_points_first);
     for (const struct gain *gain = gains; gain < gains + SPACE_TOP && gain->points >= LEAST_SHARE;
          gain++) {
-        fputs(gain == gains ? "\nWhat would gain the most points, if all of it went\n" : "", out);
-        text_put_lines(out, "  ",
+        fputs(gain == gains ? "\nWhat would gain the most points, if all of it went\n" : "",
+              stdout);
+        text_put_lines(stdout, "  ",
                        kit_format("%4.1f from %s, %.1f of it in %s. Try %s.", gain->points,
                                   space_part_names[gain->part], gain->most,
                                   run->suite.traces[gain->trace].name, remedies[gain->part]));
     }
 }
 
-void space_print(FILE *out, const struct run *run)
+void space_print(const struct run *run)
 {
     struct space *const spaces = kit_alloc(run->suite.count, sizeof *spaces);
     struct table table = {.corner = "trace"};
@@ -188,25 +189,25 @@ void space_print(FILE *out, const struct run *run)
             continue;
         spaces[i] = space_analyse(&run->results[i]);
         table_start_row(&table, run->suite.traces[i].name);
-        table_section(&table, "share of the heap, when most is live");
+        table_section(&table, "share of the heap");
         for (int part = 0; part < SPACE_PARTS; part++)
             table_add(&table, space_part_names[part],
                       text_figure("%.1f%%", space_share(&spaces[i], spaces[i].parts[part])));
     }
     if (table.row_count == 0)
         return;
-    print_gains(out, run, spaces);
-    fputs("\nWhere the space went\n", out);
+    print_gains(run, spaces);
+    fputs("\nWhere the space went\n", stdout);
     table_print(&table);
     for (size_t i = 0; tells_each && i < run->suite.count; i++) {
         if (run->results[i].history_length == 0)
             continue;
-        fputc('\n', out);
-        text_put_lines(out, "In ", run->suite.traces[i].name);
-        text_put_lines(out, "  ", space_describe(&spaces[i], &run->suite.traces[i]));
+        fputc('\n', stdout);
+        text_put_lines(stdout, "In ", run->suite.traces[i].name);
+        text_put_lines(stdout, "  ", space_describe(&spaces[i], &run->suite.traces[i]));
     }
     fputs(tells_each
               ? ""
               : "For the holes, growths and reallocs behind these, add -f TRACE, or -V for all.\n",
-          out);
+          stdout);
 }

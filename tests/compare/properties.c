@@ -57,7 +57,7 @@ static int draw_plot(size_t count, double spread)
     static const char *const texts[] = {"a.c", "FIT=best", "LIST=segregated,ORDER=address"};
     const struct plot plot = {stdout, .area = {0, 0, 800, 340}};
     const struct box lines[] = {{400, 0, 0, 340}, {0, 110, 800, 0}, {0, 170, 800, 0}};
-    struct layout layout = {.plot = &plot};
+    struct labelling layout = {.plot = &plot};
     for (const struct box *line = lines; line < lines + KIT_COUNT(lines); line++) {
         KIT_PUSH(layout.lines, layout.line_count, *line);
         svg_line(stdout, line->x, line->y, line->x + line->width, line->y + line->height, SVG_INK);

@@ -3,7 +3,7 @@
 
 #include <fnmatch.h>
 
-enum origin { RECORDED, SYNTHETIC, OTHER, ORIGIN_COUNT };
+enum source { RECORDED, SYNTHETIC, OTHER, ORIGIN_COUNT };
 
 /* The kit's traces, and then the classic and 2016 labs'. */
 static const char recorded_names[] = "awk gcc git perl python sqlite "
@@ -22,7 +22,7 @@ static bool is_among(const char *names, const struct trace *trace)
 }
 
 /* What mmtrace wrote is known for sure, so a name counts only after that. */
-static enum origin origin_of(const struct trace *trace)
+static enum source source_of(const struct trace *trace)
 {
     return output_is_untouched(trace->path, TRACE_RECORDED)    ? RECORDED
            : output_is_untouched(trace->path, TRACE_GENERATED) ? SYNTHETIC
@@ -39,7 +39,7 @@ struct group *groups_by_origin(const struct comparison *comparison)
     for (size_t i = 0; i < count; i++) {
         if (!comparison_scores(comparison, i))
             continue;
-        struct group *const group = &all[origin_of(&comparison->suite.traces[i])];
+        struct group *const group = &all[source_of(&comparison->suite.traces[i])];
         group->has = group->has ? group->has : kit_alloc(count, sizeof *group->has);
         group->has[i] = true;
         group->count++;

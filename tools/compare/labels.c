@@ -31,7 +31,7 @@ static struct box along(double x, double y, double angle, int reach)
 }
 
 /* The label touches the point that is `reach` from the dot, on the side away from the dot. */
-static bool try_at(struct layout *layout, double x, double y, const char *text, int reach,
+static bool try_at(struct labelling *layout, double x, double y, const char *text, int reach,
                    double angle)
 {
     const double leftward = fabs(cos(angle)) < 0.25 ? 0.5 : cos(angle) < 0;
@@ -61,7 +61,7 @@ static bool try_at(struct layout *layout, double x, double y, const char *text, 
 }
 
 /* At each distance it tries right and left, and then ever more steeply up and down. */
-bool labels_draw(struct layout *layout, double x, double y, const char *text)
+bool labels_draw(struct labelling *layout, double x, double y, const char *text)
 {
     for (int reach = BESIDE; reach < FARTHEST; reach += STEP) {
         for (int i = 0; i < DIRECTIONS + 4; i++) {

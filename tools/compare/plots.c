@@ -84,10 +84,10 @@ static const char *colour_of(const struct candidate *candidate)
 }
 
 /* Draws the axes, and returns a layout with the lines that cross the area. */
-static struct layout draw_grid(const struct plot *plot, bool marks_libc)
+static struct labelling draw_grid(const struct plot *plot, bool marks_libc)
 {
     const struct box area = plot->area;
-    struct layout layout = {.plot = plot};
+    struct labelling layout = {.plot = plot};
     struct plot bare = *plot;
     bare.x.scale = AXIS_BARE; /* Over many decades, there is no room to label every tick. */
     svg_axes(&bare);
@@ -112,7 +112,7 @@ static double draw_scatter(const struct panel *panel)
     const struct plot plot = {panel->out, panel->title.text,
                               svg_area_in((struct box){0, panel->top, WIDTH, SCATTER_HEIGHT}),
                               panel->cost, panel->util};
-    struct layout layout = draw_grid(&plot, panel->is_timed);
+    struct labelling layout = draw_grid(&plot, panel->is_timed);
     struct dot *const end = panel->dots + panel->count;
     for (struct dot *dot = panel->dots; dot < end; dot++)
         KIT_PUSH(layout.solids, layout.solid_count,

@@ -50,14 +50,14 @@ void plots_draw(FILE *out, const struct comparison *comparison, const struct gro
 /* ---- labels.c ---- */
 
 /* What is in a plot so far. A leader may cross a line, but not a solid: a dot or a label. */
-struct layout {
+struct labelling {
     const struct plot *plot;
     struct box *lines, *solids;
     size_t line_count, solid_count;
 };
 
 /* Draws the label of the dot at (x, y) in the nearest clear place, if there is one. */
-bool labels_draw(struct layout *layout, double x, double y, const char *text);
+bool labels_draw(struct labelling *layout, double x, double y, const char *text);
 
 /* Pixels that are enough for `text` in any common sans-serif font. */
 double labels_width(const char *text);
