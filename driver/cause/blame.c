@@ -10,6 +10,7 @@ static struct stack stack_of(const struct image *image, uint32_t site)
 struct habits {
     size_t lines,
         callers;         /* of its function: those that lead to an access, and those that call it */
+    bool serves_others;  /* than mm_realloc */
     uint32_t first_call; /* that came to this line */
 };
 
@@ -23,6 +24,8 @@ static struct habits habits_of(const struct image *image, struct source_place pl
             if (strcmp(stack.places[i].function, place.function) != 0)
                 continue;
             habits.lines += (*idmap_at(&lines, (uint64_t)stack.places[i].line))++ == 0;
+            habits.serves_others |=
+                strcmp(stack.places[stack.count - 1].function, "mm_realloc") != 0;
             if (i + 1 < stack.count)
                 habits.callers += (*idmap_at(&callers, (uint64_t)stack.places[i + 1].line))++ == 0;
             if (stack.places[i].line == place.line)
@@ -38,8 +41,18 @@ static struct habits habits_of(const struct image *image, struct source_place pl
 /* Such as write_header or set_next, which do what they are told. */
 static bool is_accessor(struct habits habits)
 {
-    return habits.callers > 0 && (habits.lines == 1 || (habits.lines <= 4 && habits.callers >= 3 &&
-                                                        habits.callers >= habits.lines));
+    return habits.lines <= 4 && habits.callers > habits.lines - (habits.lines > 2);
+}
+
+/* Code that passed whole traces is not at fault when only realloc's fail. */
+static bool is_cleared(const struct image *image, const struct stack *stack, size_t at)
+{
+    const char *const function = stack->places[at].function;
+    return image->only_reallocs_fail &&
+           strcmp(stack->places[stack->count - 1].function, "mm_realloc") == 0 &&
+           (habits_of(image, stack->places[at]).serves_others ||
+            (image->tutor && habits_of(image->tutor, stack->places[at]).serves_others) ||
+            words_have(WORDS("mm_malloc", "mm_free"), function));
 }
 
 static size_t choose(const struct image *image, const struct stack *stack, uint32_t call,
@@ -49,6 +62,8 @@ static size_t choose(const struct image *image, const struct stack *stack, uint3
     size_t at = rule == BLAME_OUTERMOST ? outermost : 0;
     while (at < outermost && is_accessor(habits_of(image, stack->places[at])))
         at++;
+    for (size_t i = at; rule != BLAME_ITSELF && i < outermost; i++)
+        at = is_cleared(image, stack, i) ? i + 1 : at;
     while (rule == BLAME_ENTRY && at < outermost &&
            !words_have(WORDS("mm_malloc", "mm_realloc"), stack->places[at].function))
         at++;
@@ -62,8 +77,9 @@ struct blame blame_access(const struct image *image, const struct access *access
                           enum blame_rule rule)
 {
     static const struct source_place nowhere = {0, "", "", 0};
-    for (uint32_t site = 1; site <= image->watch->site_count; site++)
-        locate_ask(&image->watch->sites[site].frames);
+    for (const struct image *each = image; each; each = each->tutor)
+        for (uint32_t site = 1; site <= each->watch->site_count; site++)
+            locate_ask(&each->watch->sites[site].frames);
     const struct stack stack = stack_of(image, access->site);
     if (stack.count == 0)
         return (struct blame){nowhere, nowhere, true, 0};
@@ -74,7 +90,7 @@ struct blame blame_access(const struct image *image, const struct access *access
 
 const struct access *blame_return(const struct image *image, const struct access *access)
 {
-    const struct blame blame = blame_access(image, access, BLAME_INNERMOST);
+    const struct blame blame = blame_access(image, access, BLAME_ITSELF);
     for (const struct access *const end = image_end(image, access->call);
          blame.depth > 0 && access < end; access++) {
         const struct stack stack = stack_of(image, access->site);

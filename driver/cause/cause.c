@@ -76,7 +76,7 @@ static struct cause *tell(const struct image *image, struct clue clue,
         fprintf(out, "    %s %s, at %s\n", blame.is_innermost ? "called from" : "by way of",
                 blame.neighbour.function, locate_quote(blame.neighbour, allocator));
     const struct blame other =
-        clue.other ? blame_access(image, clue.other, BLAME_INNERMOST) : (struct blame){0};
+        clue.other ? blame_access(image, clue.other, BLAME_ITSELF) : (struct blame){0};
     if (other.depth > 0)
         fprintf(out, "  %s %s, by %s at %s\n", clue.other_verb,
                 spell_call(image->trace, clue.other->call), other.place.function,

@@ -11,6 +11,7 @@
 
 /* Accessors are always passed over. Of the rest of the stack, a rule picks: */
 enum blame_rule {
+    BLAME_ITSELF, /* the innermost, even if other traces have cleared it */
     BLAME_INNERMOST,
     BLAME_CALLER,
     BLAME_NEWEST, /* the innermost line that had never run before this call, if there is one */

@@ -1,6 +1,8 @@
 /* A call met a sound heap, and failed by itself. */
 #include "cause.h"
 
+static const char SOUND[] = "Nothing was seen wrong with the heap before this call.";
+
 static struct clue stray_store(struct image *image, size_t call, uintptr_t address,
                                const char *where)
 {
@@ -51,12 +53,31 @@ static struct clue new_fault(struct image *image, size_t call)
     return NO_CLUE;
 }
 
+/* A function that crashes on its very first access was handed a bad pointer. */
+static struct clue dead_end(struct image *image, size_t call, struct clue better)
+{
+    const struct access *const last = image_end(image, call) - 1;
+    const bool crashed = image->result.failure.kind == FAIL_CRASH;
+    const size_t depth = blame_access(image, last, BLAME_ITSELF).depth;
+    const bool is_first = last == image_first(image, call) ||
+                          blame_return(image, last - 1) == last ||
+                          blame_access(image, last - 1, BLAME_ITSELF).depth < depth;
+    if (better.fact)
+        return better;
+    if (crashed && is_first && last->kind == ACCESS_LOAD && depth > 1)
+        return clue_at(SOUND, last, "passed on a bad pointer", BLAME_CALLER);
+    return clue_at(SOUND, &image->ending, crashed ? "crashed" : "stopped", BLAME_INNERMOST);
+}
+
 struct clue clue_of_failure(struct image *image, size_t call)
 {
-    static const char SOUND[] = "Nothing was seen wrong with the heap before this call.";
     const struct failure *const failure = &image->result.failure;
     if (image_first(image, call) == image_end(image, call))
         return NO_CLUE;
+    const struct clue waste =
+        failure->heap.refused > 0 && call > 0 ? clue_of_exhaustion(image, call) : NO_CLUE;
+    if (waste.fact || failure->kind == FAIL_EXHAUSTED)
+        return waste;
     switch (failure->kind) {
     case FAIL_PAYLOAD_CHANGED:
         return stray_store(image, call, failure->block.address + failure->offset,
@@ -65,10 +86,11 @@ struct clue clue_of_failure(struct image *image, size_t call)
         return stray_store(image, call, failure->heap.trampled, "past brk");
     case FAIL_REALLOC_LOST_DATA:
         return lost_data(image, call, failure);
-    case FAIL_EXHAUSTED:
-        return clue_of_exhaustion(image, call);
     case FAIL_CRASH:
-        return clue_of_bad_value(image, call);
+        return dead_end(image, call, clue_of_bad_value(image, call));
+    case FAIL_ABORT:
+    case FAIL_EXIT:
+        return dead_end(image, call, new_fault(image, call));
     case FAIL_STUCK:
         return image->layout.payload ? clue_at(SOUND, image_end(image, call) - 1,
                                                "went round and round", BLAME_INNERMOST)

@@ -117,20 +117,27 @@ static struct clue blame_result(struct image *image, struct origin origin)
 {
     const struct layout *const layout = &image->layout;
     const struct fault fault = origin.fault;
-    const bool kept_header = !image_last(image, origin.call, ACCESS_STORE, fault.word, 1);
+    const struct access *const last = image_last(image, origin.call, ACCESS_STORE, fault.word, 1);
     image_seek_end(image, origin.call);
     const char *const fact = survey_describe(image, fault);
     for (const struct access *at = image_first(image, origin.call);
          fault.kind != FAULT_LEAKED && at < image_end(image, origin.call); at++) {
         const bool is_tag = at->kind == ACCESS_STORE && at->size == layout->tag &&
                             (at->value & layout->mask) && at->value <= at->heap_size;
-        if (!is_tag || !(kept_header || layout_is_used(layout, at->value)) ||
+        if (!is_tag || !(!last || layout_is_used(layout, at->value)) ||
             at->address - image->start - fault.block > fault.size)
             continue;
+        if (fault.kind == FAULT_LIVE_FREE && last > at)
+            return clue_at(fact, last, "wrote that", BLAME_NEWEST);
         return fault.kind != FAULT_LIVE_FREE && layout_size(layout, at->value) == fault.size
                    ? wrong_size(image, fault.block, fact)
                    : clue_at(fact, at, "was marking it", BLAME_INNERMOST);
     }
+    /* After the search, whoever reads the header last was to place the block. */
+    const struct access *const search = image_first_load(image, origin.call, fault.word);
+    const struct access *const placer = image_last(image, origin.call, ACCESS_LOAD, fault.word, 1);
+    if (fault.kind == FAULT_LIVE_FREE && !last && search && blame_return(image, search) <= placer)
+        return clue_at(fact, placer, "was the last to read it", BLAME_INNERMOST);
     return clue_of_whole_call(image, origin.call, fact);
 }
 

@@ -34,10 +34,10 @@ static struct block_tags owner_of_link(struct image *image, const struct survey 
 /* A function that reads only this block, to write through its link, was handed it. */
 static bool was_handed(const struct image *image, const struct access *load, size_t header)
 {
-    const char *const reader = blame_access(image, load, BLAME_INNERMOST).place.function;
+    const char *const reader = blame_access(image, load, BLAME_ITSELF).place.function;
     for (const struct access *at = load; at >= image_first(image, load->call); at--) {
         const size_t offset = at->address - image->start;
-        if (strcmp(blame_access(image, at, BLAME_INNERMOST).place.function, reader) != 0)
+        if (strcmp(blame_access(image, at, BLAME_ITSELF).place.function, reader) != 0)
             break;
         if (offset >= image->layout.lowest && offset < at->heap_size && offset - header > NEAR)
             return false;
@@ -112,6 +112,10 @@ static struct clue unwritten_word(struct image *image, const struct survey *surv
     for (const struct access *at = load + 1; at < end; at++)
         was_followed |= is_near(load->value, at->address) ||
                         (at->kind == ACCESS_STORE && at->value == load->value);
+    if (offset < image->layout.lowest &&
+        image_next(image_first(image, 0), image_first(image, load->call), load->address,
+                   ACCESS_LOAD))
+        return NO_CLUE; /* It has been read before, and no harm came of it. */
     if (offset < image->layout.lowest)
         return clue_with(clue_of_whole_call(image, 0, fact), WAS_READ, load);
     if (next && !was_followed) /* Many keep some bits of a new header, but none of a link. */
@@ -147,7 +151,7 @@ struct clue clue_of_unwritten_word(struct image *image, size_t call)
             at->address - image->start >= at->heap_size || is_copy ||
             image_read(image, access_word(at), &value))
             continue;
-        if (strstr(blame_access(image, at, BLAME_INNERMOST).place.function, "check"))
+        if (strstr(blame_access(image, at, BLAME_ITSELF).place.function, "check"))
             continue; /* A checker may print any word. */
         image_seek(image, at, call);
         const struct survey survey = survey_take(image);

@@ -59,6 +59,10 @@ static struct image *replay(const struct options *options, const struct trace *t
     image->start = failure->heap.start;
     image->walk = history_begin(&image->result);
     find_calls(image);
+    image->ending =
+        (struct access){.call = (uint32_t)image->calls - 1, .site = ++plan.watch->site_count};
+    plan.watch->sites[image->ending.site] =
+        (struct site){failure->ending.frames, image->ending.call};
     if (plan.watch->count == 0 || plan.watch->count == MOST_ACCESSES ||
         failure->kind == FAIL_TOO_SLOW) {
         image_close(image);
@@ -79,11 +83,30 @@ static size_t lessons_in(const struct result *result, size_t *calls)
     return lessons;
 }
 
+static bool only_reallocs_fail(const struct run *run)
+{
+    size_t passed = 0;
+    for (const struct result *result = run->results; result < run->results + run->suite.count;
+         result++) {
+        size_t op = 0;
+        while (op < result->trace->count && result->trace->ops[op].kind != OP_REALLOC)
+            op++;
+        const bool fails_first = result_has_failed(result) && result->failure.position.op < op;
+        if (fails_first && result->failure.kind < FAIL_TOO_SLOW)
+            return false;
+        passed += op == result->trace->count && result_is_valid(result);
+    }
+    return passed > 1;
+}
+
 struct image *image_take(const struct run *run, const struct trace *trace,
                          const struct failure *like, size_t end)
 {
     const struct options options = limits_without_budget(&run->options);
     struct image *const image = replay(&options, trace, like, end);
+    if (!image)
+        return NULL;
+    image->only_reallocs_fail = only_reallocs_fail(run);
     const struct result *tutor = NULL;
     size_t most = 0, calls;
     for (const struct result *result = run->results; result < run->results + run->suite.count;
@@ -91,10 +114,9 @@ struct image *image_take(const struct run *run, const struct trace *trace,
         tutor = lessons_in(result, &calls) > most ? result : tutor;
         most = KIT_MAX(most, lessons_in(result, &calls));
     }
-    if (image && tutor && lessons_in(tutor, &calls) && calls > image->calls)
+    if (tutor && lessons_in(tutor, &calls) && calls > image->calls)
         image->tutor = replay(&options, tutor->trace, &(struct failure){0}, calls);
-    if (image)
-        layout_learn(image);
+    layout_learn(image);
     return image;
 }
 

@@ -41,12 +41,13 @@ static bool applies(struct surveyor *surveyor, struct fault fault, int32_t votes
                !image_read(surveyor->image, fault.word, &value);
     case FAULT_USED_FOOTER:
         return survey_votes(surveyor->layout, FAULT_PREVIOUS_BIT) <= 0;
+    case FAULT_EPILOGUE:
     case FAULT_UNLISTED:
         return !image_read(surveyor->image, fault.word, &value);
     case FAULT_BACK_LINK:
         return votes == 0;
     default:
-        return fault.kind == FAULT_EPILOGUE || fault.kind >= FAULT_LEAKED;
+        return fault.kind >= FAULT_LEAKED;
     }
 }
 

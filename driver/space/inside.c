@@ -58,7 +58,7 @@ static void put_stores(const struct view *view, size_t call)
          store++) {
         if (store->kind != ACCESS_STORE || store->is_part || count++ >= MOST_STORES)
             continue;
-        const struct source_place place = blame_access(image, store, BLAME_INNERMOST).place;
+        const struct source_place place = blame_access(image, store, BLAME_ITSELF).place;
         fputs(view->indent, view->out);
         text_put_plain(view->out, kit_format("%s:%-4ld %-16s ", files_name(place.file), place.line,
                                              place.function));
