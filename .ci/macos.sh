@@ -51,7 +51,7 @@ keeps_names_apart() {
     { cat tests/fixtures/edition2013.c; echo 'int poll = 1;'; } >"$T/names.c"
     links_driver names.c MM="$T/names.c"
     run 0 nm mdriver
-    says ' U _poll$' ' _own_poll$'
+    says ' U _poll$' ' [a-z] _poll$'
 }
 
 installs() {
@@ -79,6 +79,7 @@ links_tool() {
     check "make install" installs
     check "the comparison links" links_tool tools/compare/*.c
     check "the benchmark links" links_tool tools/bench/bench.c
+    check "the search for cliffs links" links_tool tools/cliffs/cliffs.c
 } | tee "$work/results"
 
 failed=$(grep -c '^not ok' "$work/results")

@@ -46,6 +46,7 @@ void __tsan_init(void)
 }
 
 /* build.sh renames the allocator's calls to these. They are weak, since it may have its own. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define COPY(name)                                                                                 \
     __attribute__((weak)) void *mdriver_##name(void *to, const void *from, size_t size)            \
     {                                                                                              \
@@ -60,6 +61,7 @@ void __tsan_init(void)
         REPORT(to, size, true);                                                                    \
         return memset(to, byte, size);                                                             \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 COPY(memcpy)
 COPY(memmove)

@@ -3,6 +3,10 @@
 
 static struct stack stack_of(const struct image *image, uint32_t site)
 {
+    static const struct watch *asked; /* One look-up serves all of a replay's sites. */
+    for (uint32_t each = 1; asked != image->watch && each <= image->watch->site_count; each++)
+        locate_ask(&image->watch->sites[each].frames);
+    asked = image->watch;
     return locate_stack(&image->watch->sites[site].frames, &image->allocator);
 }
 
@@ -77,9 +81,6 @@ struct blame blame_access(const struct image *image, const struct access *access
                           enum blame_rule rule)
 {
     static const struct source_place nowhere = {0, "", "", 0};
-    for (const struct image *each = image; each; each = each->tutor)
-        for (uint32_t site = 1; site <= each->watch->site_count; site++)
-            locate_ask(&each->watch->sites[site].frames);
     const struct stack stack = stack_of(image, access->site);
     if (stack.count == 0)
         return (struct blame){nowhere, nowhere, true, 0};

@@ -1,32 +1,6 @@
 /* The one failure that a run explains, and the story of its cause. */
 #include "cause.h"
 
-static const struct failure *problem_of(const struct result *result)
-{
-    return result_has_failed(result) ? &result->failure : &result->warning;
-}
-
-/* Errors come before warnings, and a slow allocator's say least. Then the fewer ops, the better. */
-static double obscurity(const struct result *result)
-{
-    const struct failure *const problem = problem_of(result);
-    const int rank = 4 * !(result_has_failed(result) || result->missed_by_course) +
-                     2 * (problem->kind >= FAIL_TOO_SLOW) +
-                     (problem->timed || problem->position.run > 1);
-    return ldexp(rank, 32) + (double)result_call(problem->position) -
-           1 / (2 + (double)result->trace->count);
-}
-
-struct result *cause_soonest(const struct run *run)
-{
-    struct result *soonest = NULL;
-    for (struct result *result = run->results; result < run->results + run->suite.count; result++)
-        if (problem_of(result)->kind != FAIL_NONE &&
-            (!soonest || obscurity(result) < obscurity(soonest)))
-            soonest = result;
-    return soonest;
-}
-
 static const char *spell_call(const struct trace *trace, size_t call)
 {
     static const char *const names[] = {
@@ -117,7 +91,7 @@ static const struct cause *cause_of(const struct run *run, const struct trace *t
 
 void cause_find(const struct run *run)
 {
-    struct result *const result = cause_soonest(run);
+    struct result *const result = run_soonest(run);
     if (!result || run->options.debug.run > 0 ||
         !(result_has_failed(result) || result->missed_by_course))
         return;

@@ -94,10 +94,7 @@ struct clue clue_of_failure(struct image *image, size_t call);
 
 /* ---- cause.c ---- */
 
-/* The result whose problem is explained in full, or NULL. */
-struct result *cause_soonest(const struct run *run);
-
-/* If that is a failure, watches the allocator, and gives the failure its cause. */
+/* Watches the allocator, and gives the soonest failure, if there is one, its cause. */
 void cause_find(const struct run *run);
 
 #endif

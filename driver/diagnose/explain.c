@@ -64,60 +64,49 @@ static void put_call(const struct story *story)
     fputs(stage == STAGE_INIT_CHECKER || stage == STAGE_CHECKER ? ", " : " ", story->out);
 }
 
-static void put_block(const struct story *story, struct block block)
+static const char *spell_block(const struct story *story, struct block block)
 {
     const struct op_origin origin = story->trace->origins[block.op];
-    fprintf(story->out, "id %" PRId32 " (%s at %#" PRIxPTR ", allocated on line %" PRIu32,
-            origin.id, bytes(block.size).text, block.address,
-            story->trace->origins[block.born_op].line);
-    if (block.op != block.born_op)
-        fprintf(story->out, ", resized on line %" PRIu32, origin.line);
-    fputc(')', story->out);
+    return kit_format(
+        "id %" PRId32 " (%s at %#" PRIxPTR ", allocated on line %" PRIu32 "%s)", origin.id,
+        bytes(block.size).text, block.address, story->trace->origins[block.born_op].line,
+        block.op == block.born_op ? "" : kit_format(", resized on line %" PRIu32, origin.line));
 }
 
-static void put_address(const struct story *story, uintptr_t address)
+static const char *spell_address(const struct story *story, uintptr_t address)
 {
-    const struct heap_status *const heap = &story->failure->heap;
-    const uintptr_t brk = heap->start + heap->size;
-    fprintf(story->out, "0x%" PRIxPTR ", ", address);
-    if (address == 0)
-        fputs("which is NULL", story->out);
-    else if (address < NULL_PAGE)
-        fprintf(story->out, "%s from NULL", bytes(address).text);
-    else if (address > UINTPTR_MAX - NULL_PAGE)
-        fputs("just below NULL, where mem_sbrk's (void *)-1 points", story->out);
-    else if (address < heap->start)
-        fprintf(story->out, "%s before the heap", bytes(heap->start - address).text);
-    else if (address == brk)
-        fputs("the first byte past brk", story->out);
-    else if (address > brk)
-        fprintf(story->out, "%s past brk", bytes(address - brk).text);
-    else
-        fprintf(story->out, "%s into the heap", bytes(address - heap->start).text);
+    const uintptr_t start = story->failure->heap.start, brk = start + story->failure->heap.size;
+    const char *const place =
+        address == 0                        ? "which is NULL"
+        : address < NULL_PAGE               ? kit_format("%s from NULL", bytes(address).text)
+        : address > UINTPTR_MAX - NULL_PAGE ? "just below NULL, where mem_sbrk's (void *)-1 points"
+        : address < start ? kit_format("%s before the heap", bytes(start - address).text)
+        : address == brk  ? "the first byte past brk"
+        : address > brk   ? kit_format("%s past brk", bytes(address - brk).text)
+                          : kit_format("%s into the heap", bytes(address - start).text);
+    return kit_format("0x%" PRIxPTR ", %s", address, place);
 }
 
-static void put_heap_and_nearest(const struct story *story)
+static const char *spell_surroundings(const struct story *story)
 {
     const struct failure *const failure = story->failure;
-    fprintf(story->out, "The heap is %s bytes, from %#" PRIxPTR " up to brk at %#" PRIxPTR ".\n",
-            text_count(failure->heap.size).text, failure->heap.start,
-            failure->heap.start + failure->heap.size);
-    const uintptr_t from_guard = trial_bad_address(failure) - failure->heap.start + NEAR_THE_HEAP;
-    if (failure->other.size == 0 || from_guard > failure->heap.size + 2 * (size_t)NEAR_THE_HEAP)
-        return;
-    fputs("The nearest live block is ", story->out);
-    put_block(story, failure->other);
-    fputs(".\n", story->out);
+    const struct heap_status *const heap = &failure->heap;
+    const uintptr_t from_guard = trial_bad_address(failure) - heap->start + NEAR_THE_HEAP;
+    const bool is_near =
+        failure->other.size > 0 && from_guard <= heap->size + 2 * (size_t)NEAR_THE_HEAP;
+    return kit_format(
+        "The heap is %s bytes, from %#" PRIxPTR " up to brk at %#" PRIxPTR ".\n%s",
+        text_count(heap->size).text, heap->start, heap->start + heap->size,
+        is_near ? kit_format("The nearest live block is %s.\n", spell_block(story, failure->other))
+                : "");
 }
 
-static void put_wrong_byte(const struct story *story)
+static const char *spell_wrong_byte(const struct failure *failure)
 {
-    const struct failure *const failure = story->failure;
-    fprintf(story->out,
-            "The first wrong byte is at offset %zu of %zu (%#" PRIxPTR
-            "): it is 0x%02x and should be 0x%02x.\n",
-            failure->offset, failure->block.size, failure->block.address + failure->offset,
-            failure->found, failure->expected);
+    return kit_format("The first wrong byte is at offset %zu of %zu (%#" PRIxPTR
+                      "): it is 0x%02x and should be 0x%02x.\n",
+                      failure->offset, failure->block.size,
+                      failure->block.address + failure->offset, failure->found, failure->expected);
 }
 
 static void put_refusal(const struct story *story)
@@ -148,213 +137,159 @@ static void put_earlier_trampling(const struct story *story)
                 failure->heap.trampled);
 }
 
-/* ---- One teller for each kind: the rest of the headline, then lines of facts ---- */
+/* ---- What happened: the rest of the headline, and then lines of facts ---- */
 
-static void tell_init(const struct story *story)
+static void put_bad_result(const struct story *story)
 {
-    fprintf(story->out, "failed: it returned %s\n",
-            story->options->allocator->mm->edition == MDRIVER_2016 ? "false" : "a negative number");
-}
-
-static void tell_null(const struct story *story)
-{
-    const struct heap_status *const heap = &story->failure->heap;
-    fprintf(story->out,
-            "returned NULL with room left\nmem_sbrk refused nothing, and the heap could grow by "
-            "another %s.\n",
-            bytes(heap->limit - heap->size).text);
-}
-
-static void tell_exhausted(const struct story *story)
-{
-    fprintf(story->out, "ran out of heap%s\n",
-            story->failure->block.address ? ", and returned a bad address in place of NULL" : "");
-}
-
-static void tell_misaligned(const struct story *story)
-{
+    FILE *const out = story->out;
+    const struct failure *const failure = story->failure;
+    const struct block block = failure->block, other = failure->other;
+    const struct heap_status *const heap = &failure->heap;
     const size_t alignment = limits_alignment(story->options);
-    const uintptr_t address = story->failure->block.address;
-    fprintf(story->out,
-            "returned %#" PRIxPTR ", which is not aligned to %zu bytes\nIt is %zu past a multiple "
-            "of %zu. Check the padding at the heap's start and the rounding of sizes.\n",
-            address, alignment, (size_t)(address % alignment), alignment);
+    if (failure->kind == FAIL_MISALIGNED) {
+        fprintf(out,
+                "returned %#" PRIxPTR
+                ", which is not aligned to %zu bytes\nIt is %zu past a multiple of %zu.\n",
+                block.address, alignment, (size_t)(block.address % alignment), alignment);
+    } else if (failure->kind == FAIL_OVERLAP) {
+        const uintptr_t start = KIT_MAX(block.address, other.address);
+        const uintptr_t end = KIT_MIN(block.address + block.size, other.address + other.size);
+        fprintf(out,
+                "returned %#" PRIxPTR
+                ", which overlaps %s\nThe new block is %s.\nThey share %s, from offset %" PRIuPTR
+                " of the older block.\n",
+                block.address, spell_block(story, other), spell_block(story, block),
+                bytes(end - start).text, start - other.address);
+    } else {
+        fprintf(out, "returned a payload outside the heap: it starts at %s",
+                spell_address(story, block.address));
+        if (block.address - heap->start < heap->size)
+            fprintf(out, ", and ends %s past brk",
+                    bytes(block.address + block.size - heap->start - heap->size).text);
+        fprintf(out, "\n%s", spell_surroundings(story));
+    }
 }
 
-static void tell_outside(const struct story *story)
-{
-    const struct block block = story->failure->block;
-    const struct heap_status *const heap = &story->failure->heap;
-    fputs("returned a payload outside the heap: it starts at ", story->out);
-    put_address(story, block.address);
-    if (block.address - heap->start < heap->size)
-        fprintf(story->out, ", and ends %s past brk",
-                bytes(block.address + block.size - heap->start - heap->size).text);
-    fputc('\n', story->out);
-    put_heap_and_nearest(story);
-}
-
-static void tell_overlap(const struct story *story)
-{
-    const struct block block = story->failure->block, other = story->failure->other;
-    const uintptr_t start = block.address > other.address ? block.address : other.address;
-    const uintptr_t end = block.address + block.size, other_end = other.address + other.size;
-    fprintf(story->out, "returned %#" PRIxPTR ", which overlaps ", block.address);
-    put_block(story, other);
-    fputs("\nThe new block is ", story->out);
-    put_block(story, block);
-    fprintf(story->out, ".\nThey share %s, from offset %" PRIuPTR " of the older block.\n",
-            bytes((end < other_end ? end : other_end) - start).text, start - other.address);
-}
-
-static void tell_changed(const struct story *story)
+static const char *spell_change(const struct story *story)
 {
     const struct failure *const failure = story->failure;
     const bool is_culprit = failure->found_culprit || failure->position.stage == STAGE_END;
-    fputs(is_culprit ? "changed the live payload of " : "found an earlier change to ", story->out);
-    put_block(story, failure->block);
-    fputc('\n', story->out);
-    put_wrong_byte(story);
-    if (failure->noticed.stage == STAGE_END)
-        fputs("The change was noticed at the end of the trace.\n", story->out);
-    else if (failure->found_culprit)
-        fprintf(story->out, "The change was noticed on line %" PRIu32 ", the block's next use.\n",
-                line_of(story->trace, failure->noticed));
+    const char *const noticed =
+        failure->noticed.stage == STAGE_END ? "The change was noticed at the end of the trace.\n"
+        : failure->found_culprit
+            ? kit_format("The change was noticed on line %" PRIu32 ", the block's next use.\n",
+                         line_of(story->trace, failure->noticed))
+            : "";
+    return kit_format("%s %s\n%s%s",
+                      is_culprit ? "changed the live payload of" : "found an earlier change to",
+                      spell_block(story, failure->block), spell_wrong_byte(failure), noticed);
 }
 
-static void tell_lost_data(const struct story *story)
+/* The allocator returned, and the driver found fault with what it had done. */
+static const char *spell_misdeed(const struct story *story)
 {
     const struct failure *const failure = story->failure;
-    fputs("did not preserve the data of ", story->out);
-    put_block(story, failure->block);
-    fprintf(story->out, "\nThe block %s.\n",
-            failure->block.address == failure->argument.address ? "stayed in place" : "moved");
-    put_wrong_byte(story);
+    const struct heap_status *const heap = &failure->heap;
+    const struct mdriver_adapter *const mm = story->options->allocator->mm;
+    switch (failure->kind) {
+    case FAIL_INIT:
+        return mm->edition == MDRIVER_2016 ? "failed: it returned false\n"
+                                           : "failed: it returned a negative number\n";
+    case FAIL_NULL:
+        return kit_format("returned NULL with room left\nmem_sbrk refused nothing, and the heap "
+                          "could grow by another %s.\n",
+                          bytes(heap->limit - heap->size).text);
+    case FAIL_EXHAUSTED:
+        return failure->block.address
+                   ? "ran out of heap, and returned a bad address in place of NULL\n"
+                   : "ran out of heap\n";
+    case FAIL_PAYLOAD_CHANGED:
+        return spell_change(story);
+    case FAIL_REALLOC_LOST_DATA:
+        return kit_format("did not preserve the data of %s\nThe block %s.\n%s",
+                          spell_block(story, failure->block),
+                          failure->block.address == failure->argument.address ? "stayed in place"
+                                                                              : "moved",
+                          spell_wrong_byte(failure));
+    case FAIL_REALLOC_READ_PAST_BRK:
+        return kit_format("read past brk while it copied\nThe old block was %s.\nCopy the smaller "
+                          "of the old size and the new.\n",
+                          spell_block(story, failure->argument));
+    case FAIL_REALLOC_ZERO:
+        return kit_format("returned %#" PRIxPTR ", but must free the block and return NULL\n",
+                          failure->block.address);
+    case FAIL_NO_REALLOC:
+        return "cannot be called: the file does not define mm_realloc\n";
+    case FAIL_CALLOC_NOT_ZERO:
+        return kit_format("returned memory that is not zero\n%s", spell_wrong_byte(failure));
+    case FAIL_WROTE_PAST_BRK:
+        return kit_format(
+            "wrote outside the heap, at %s%s\n%s", spell_address(story, heap->trampled),
+            heap->trampled < heap->start + heap->size ? ", before mem_sbrk had granted it" : "",
+            spell_surroundings(story));
+    default:
+        return mm->checker_is_bool
+                   ? "found the heap inconsistent\n"
+                   : kit_format("found the heap inconsistent\nIt returned %d. For the new heap it "
+                                "returned %s, which is taken to mean sound.\n",
+                                failure->checker_result, failure->checker_result ? "0" : "nonzero");
+    }
 }
 
-static void tell_long_copy(const struct story *story)
-{
-    fputs("read past brk while it copied\nThe old block was ", story->out);
-    put_block(story, story->failure->argument);
-    fputs(".\nCopy the smaller of the old size and the new.\n", story->out);
-}
-
-static void tell_realloc_zero(const struct story *story)
-{
-    fprintf(story->out, "returned %#" PRIxPTR ", but must free the block and return NULL\n",
-            story->failure->block.address);
-}
-
-static void tell_no_realloc(const struct story *story)
-{
-    fputs("cannot be called: the file does not define mm_realloc\n", story->out);
-}
-
-static void tell_not_zero(const struct story *story)
-{
-    fputs("returned memory that is not zero\n", story->out);
-    put_wrong_byte(story);
-}
-
-static void tell_trampled(const struct story *story)
-{
-    fputs("wrote outside the heap, at ", story->out);
-    put_address(story, story->failure->heap.trampled);
-    fputs(story->failure->heap.trampled < story->failure->heap.start + story->failure->heap.size
-              ? ", before mem_sbrk had granted it\n"
-              : "\n",
-          story->out);
-    put_heap_and_nearest(story);
-}
-
-static void tell_checker(const struct story *story)
-{
-    const int result = story->failure->checker_result;
-    fputs("found the heap inconsistent\n", story->out);
-    if (!story->options->allocator->mm->checker_is_bool)
-        fprintf(story->out,
-                "It returned %d. For the new heap it returned %s, which is taken to mean sound.\n",
-                result, result ? "0" : "nonzero");
-}
-
-static void tell_crash(const struct story *story)
+/* The allocator never returned. */
+static const char *spell_ending(const struct story *story)
 {
     const struct exit_info *const ending = &story->failure->ending;
-    fprintf(story->out, "crashed (%s)", strsignal(ending->code));
-    if (ending->has_address) {
-        fputs(" on address ", story->out);
-        put_address(story, ending->address);
-    } else if (ending->code == SIGSEGV || ending->code == SIGBUS) {
-        fputs(" on a pointer that is garbage", story->out);
-    }
-    fputc('\n', story->out);
-    put_heap_and_nearest(story);
-}
-
-static void tell_stack_overflow(const struct story *story)
-{
-    fputs("overflowed the stack: look for recursion that never ends\n", story->out);
-}
-
-static void tell_abort(const struct story *story)
-{
-    fputs("aborted; the reason, if it gave one, is in its output\n", story->out);
-}
-
-static void tell_exit(const struct story *story)
-{
-    fprintf(story->out, "called exit(%d)\n", story->failure->ending.code);
-}
-
-static void tell_stuck(const struct story *story)
-{
-    fprintf(story->out,
+    const char *const where =
+        ending->has_address ? kit_format(" on address %s", spell_address(story, ending->address))
+        : ending->code == SIGSEGV || ending->code == SIGBUS ? " on a pointer that is garbage"
+                                                            : "";
+    switch (story->failure->kind) {
+    case FAIL_CRASH:
+        return kit_format("crashed (%s)%s\n%s", strsignal(ending->code), where,
+                          spell_surroundings(story));
+    case FAIL_STACK_OVERFLOW:
+        return "overflowed the stack: look for recursion that never ends\n";
+    case FAIL_ABORT:
+        return "aborted; the reason, if it gave one, is in its output\n";
+    case FAIL_EXIT:
+        return kit_format("called exit(%d)\n", ending->code);
+    case FAIL_STUCK:
+        return kit_format(
             "timed out: it had not returned after %.2g s, which suggests an endless loop\n",
-            story->failure->ending.seconds);
+            ending->seconds);
+    case FAIL_TOO_SLOW:
+        return kit_format("timed out: the trace passed its limit of %.3g s\nThe allocator was slow "
+                          "but not stuck, at op %s of %s. -s and --budget raise the limits.\n",
+                          ending->seconds, text_count(story->failure->position.op + 1).text,
+                          text_count(story->trace->count).text);
+    default:
+        return kit_format("timed out: earlier traces used up the run's budget of %g s\n",
+                          limits_budget(story->options));
+    }
 }
 
-static void tell_too_slow(const struct story *story)
-{
-    fprintf(
-        story->out,
-        "timed out: the trace passed its limit of %.3g s\nThe allocator was slow but not stuck, "
-        "at op %s of %s. -s and --budget raise the limits.\n",
-        story->failure->ending.seconds, text_count(story->failure->position.op + 1).text,
-        text_count(story->trace->count).text);
-}
-
-static void tell_over_budget(const struct story *story)
-{
-    fprintf(story->out, "timed out: earlier traces used up the run's budget of %g s\n",
-            limits_budget(story->options));
-}
-
-static const struct {
-    const char *name;
-    void (*tell)(const struct story *story);
-} kinds[] = {
-    [FAIL_INIT] = {"init-failed", tell_init},
-    [FAIL_NULL] = {"null", tell_null},
-    [FAIL_EXHAUSTED] = {"heap-exhausted", tell_exhausted},
-    [FAIL_MISALIGNED] = {"misaligned", tell_misaligned},
-    [FAIL_OUTSIDE_HEAP] = {"outside-heap", tell_outside},
-    [FAIL_OVERLAP] = {"overlap", tell_overlap},
-    [FAIL_PAYLOAD_CHANGED] = {"payload-changed", tell_changed},
-    [FAIL_REALLOC_LOST_DATA] = {"realloc-lost-data", tell_lost_data},
-    [FAIL_REALLOC_READ_PAST_BRK] = {"realloc-read-past-brk", tell_long_copy},
-    [FAIL_REALLOC_ZERO] = {"realloc-zero", tell_realloc_zero},
-    [FAIL_NO_REALLOC] = {"no-realloc", tell_no_realloc},
-    [FAIL_CALLOC_NOT_ZERO] = {"calloc-not-zero", tell_not_zero},
-    [FAIL_WROTE_PAST_BRK] = {"wrote-past-brk", tell_trampled},
-    [FAIL_CHECKER] = {"checker", tell_checker},
-    [FAIL_CRASH] = {"crash", tell_crash},
-    [FAIL_STACK_OVERFLOW] = {"stack-overflow", tell_stack_overflow},
-    [FAIL_ABORT] = {"abort", tell_abort},
-    [FAIL_EXIT] = {"exit", tell_exit},
-    [FAIL_STUCK] = {"hang", tell_stuck},
-    [FAIL_TOO_SLOW] = {"timeout", tell_too_slow},
-    [FAIL_OVER_BUDGET] = {"timeout", tell_over_budget},
-};
+static const char *const kind_names[] = {[FAIL_INIT] = "init-failed",
+                                         [FAIL_NULL] = "null",
+                                         [FAIL_EXHAUSTED] = "heap-exhausted",
+                                         [FAIL_MISALIGNED] = "misaligned",
+                                         [FAIL_OUTSIDE_HEAP] = "outside-heap",
+                                         [FAIL_OVERLAP] = "overlap",
+                                         [FAIL_PAYLOAD_CHANGED] = "payload-changed",
+                                         [FAIL_REALLOC_LOST_DATA] = "realloc-lost-data",
+                                         [FAIL_REALLOC_READ_PAST_BRK] = "realloc-read-past-brk",
+                                         [FAIL_REALLOC_ZERO] = "realloc-zero",
+                                         [FAIL_NO_REALLOC] = "no-realloc",
+                                         [FAIL_CALLOC_NOT_ZERO] = "calloc-not-zero",
+                                         [FAIL_WROTE_PAST_BRK] = "wrote-past-brk",
+                                         [FAIL_CHECKER] = "checker",
+                                         [FAIL_CRASH] = "crash",
+                                         [FAIL_STACK_OVERFLOW] = "stack-overflow",
+                                         [FAIL_ABORT] = "abort",
+                                         [FAIL_EXIT] = "exit",
+                                         [FAIL_STUCK] = "hang",
+                                         [FAIL_TOO_SLOW] = "timeout",
+                                         [FAIL_OVER_BUDGET] = "timeout"};
 
 struct explanation explain_failure(const struct options *options, const struct result *result,
                                    const struct failure *failure)
@@ -362,7 +297,10 @@ struct explanation explain_failure(const struct options *options, const struct r
     const struct story story = {text_open(), options, result->trace, failure};
     const uint32_t line = line_of(result->trace, failure->position);
     put_call(&story);
-    kinds[failure->kind].tell(&story);
+    if (failure->kind >= FAIL_MISALIGNED && failure->kind <= FAIL_OVERLAP)
+        put_bad_result(&story);
+    else
+        fputs(failure->kind < FAIL_CRASH ? spell_misdeed(&story) : spell_ending(&story), story.out);
     put_earlier_trampling(&story);
     put_refusal(&story);
     if (failure == &result->warning && !result_has_failed(result))
@@ -376,7 +314,7 @@ struct explanation explain_failure(const struct options *options, const struct r
     FILE *const headline = text_open();
     text_put_plain(headline, result->trace->path);
     fprintf(headline, ":%" PRIu32 ": %s", line, event);
-    return (struct explanation){kinds[failure->kind].name, line, event, text_close(headline),
+    return (struct explanation){kind_names[failure->kind], line, event, text_close(headline),
                                 facts};
 }
 

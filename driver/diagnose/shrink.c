@@ -316,21 +316,12 @@ static struct shrunk shrink(const struct options *options, const struct trace *o
 
 struct shrunk shrink_soonest(const struct run *run, const char *path)
 {
-    const struct options *const options = &run->options;
-    for (int of_warnings = 0; of_warnings <= 1; of_warnings++) {
-        const struct trace *trace = NULL;
-        const struct failure *soonest = NULL;
-        for (const struct result *result = run->results; result < run->results + run->suite.count;
-             result++) {
-            const struct failure *const failure = of_warnings ? &result->warning : &result->failure;
-            if (shrink_can_help(failure) &&
-                (!soonest || failure->position.op < soonest->position.op)) {
-                trace = result->trace;
-                soonest = failure;
-            }
-        }
-        if (soonest)
-            return shrink(options, trace, soonest, of_warnings || options->strict, path);
-    }
-    return (struct shrunk){0};
+    const struct result *const result = run_soonest(run);
+    const bool has_failed = result && result_has_failed(result);
+    const struct failure *const failure = !result      ? NULL
+                                          : has_failed ? &result->failure
+                                                       : &result->warning;
+    if (!failure || !shrink_can_help(failure))
+        return (struct shrunk){0};
+    return shrink(&run->options, result->trace, failure, !has_failed || run->options.strict, path);
 }

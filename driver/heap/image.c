@@ -122,14 +122,14 @@ struct image *image_take(const struct run *run, const struct trace *trace,
 
 void image_close(struct image *image)
 {
-    if (!image)
-        return;
-    image_close(image->tutor);
-    kit_free_shared(image->result.history, image->watch->end * sizeof(struct step));
-    watch_close(image->watch);
-    idmap_free(&image->writers);
-    history_end(&image->walk);
-    free(image);
+    for (struct image *tutor; image; image = tutor) {
+        tutor = image->tutor;
+        kit_free_shared(image->result.history, image->watch->end * sizeof(struct step));
+        watch_close(image->watch);
+        idmap_free(&image->writers);
+        history_end(&image->walk);
+        free(image);
+    }
 }
 
 /* ---- Moving through time ---- */

@@ -23,17 +23,21 @@ struct sample_point {
     size_t next;
 };
 
+/* The last call that returned. */
+static size_t last_sample(const struct image *image)
+{
+    return image->calls - 1 - (image->calls > 1 && image->result.failure.kind >= FAIL_CRASH);
+}
+
 /* Early calls are the likeliest to have gone well, so samples thin out. Then come the tutor's. */
 static bool next_sample(struct sample_point *sample)
 {
-    struct image *const image = sample->image;
-    const size_t last =
-        image->calls - 1 - (image->calls > 1 && image->result.failure.kind >= FAIL_CRASH);
-    if (sample->next > last) {
-        *sample = (struct sample_point){image->tutor, 0};
-        return image->tutor && next_sample(sample);
-    }
-    image_seek_end(image, sample->next);
+    if (sample->next > last_sample(sample->image))
+        *sample = (struct sample_point){sample->image->tutor, 0};
+    if (!sample->image)
+        return false;
+    const size_t last = last_sample(sample->image);
+    image_seek_end(sample->image, sample->next);
     const size_t step = sample->next < ALL_SAMPLED ? 1 : sample->next / 3;
     sample->next = sample->next == last ? last + 1 : KIT_MIN(sample->next + step, last);
     return true;

@@ -54,7 +54,7 @@ static void put_heap(FILE *out, const struct run *run, const struct result *resu
                      const struct timeline *timeline)
 {
     const bool is_short = result->history_length <= MOST_OPS_BY_BLOCK;
-    const bool shows_inside = run->options.inside && (is_short || result == cause_soonest(run));
+    const bool shows_inside = run->options.inside && (is_short || result == run_soonest(run));
     const struct failure like = {.guarded = result->failure.guarded};
     struct image *const image =
         shows_inside && is_short ? image_take(run, result->trace, &like, result->history_length + 1)

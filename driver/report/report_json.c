@@ -49,7 +49,7 @@ static void put_trace(struct json *json, const struct run *run, const struct res
     }
     if (result->libc_secs > 0)
         json_number(json, "libc_secs", result->libc_secs);
-    if (run->options.allocator->mm->count_searches) {
+    if (run->options.allocator && run->options.allocator->mm->count_searches) {
         json_number(json, "searches", result->searches.searches);
         json_number(json, "examined", result->searches.examined);
     }

@@ -101,7 +101,7 @@ static const struct failure *problem_of(const struct result *result, bool is_war
 /* One bug usually fails many traces, and its details are worth reading once. */
 static bool repeats_earlier(const struct run *run, size_t index, bool is_warning)
 {
-    const struct result *const soonest = cause_soonest(run);
+    const struct result *const soonest = run_soonest(run);
     const struct failure *const failure = problem_of(&run->results[index], is_warning);
     for (const struct result *other = run->results; other < run->results + run->suite.count;
          other++)
@@ -132,7 +132,7 @@ static void print_problem(const struct run *run, size_t index, bool is_warning, 
 /* The soonest problem is told in full, and last, where a terminal leaves it in view. */
 void report_problems(const struct run *run)
 {
-    const struct result *const soonest = cause_soonest(run);
+    const struct result *const soonest = run_soonest(run);
     const bool tells_all = run->options.progress;
     for (size_t i = 0; i < run->suite.count; i++) {
         const struct result *const result = &run->results[i];

@@ -260,7 +260,7 @@ void steps_print_trace(FILE *out, const struct run *whole, const struct result *
 
 void steps_print(FILE *out, const struct run *run)
 {
-    const struct result *const soonest = run->options.steps.is_chosen ? NULL : cause_soonest(run);
+    const struct result *const soonest = run->options.steps.is_chosen ? NULL : run_soonest(run);
     for (const struct result *at = run->results; at < run->results + run->suite.count; at++)
         if (soonest && problem_of(soonest) ? at == soonest : !at->skipped)
             steps_print_trace(out, run, at);

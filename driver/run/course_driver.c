@@ -133,16 +133,20 @@ static void become_driver(void *context)
     kit_fatal("cannot run it: %s", strerror(errno));
 }
 
-static void run_copy(struct copy *copy, double seconds)
+static void run_once(struct copy *copy, double seconds)
 {
     const struct job job = {become_driver, copy, &(struct position){0}, {seconds, INFINITY}};
     copy->ending = isolate_run(&job, &copy->other_output);
     copy->printed = files_read(files_join(copy->folder, "printed"));
-    if (last_line_with(copy->printed, "^ERROR.*team", NULL, 0) &&
-        !words_have(copy->command, "-a")) {
-        words_add(&copy->command, "-a"); /* A blank team name is no reason for a zero. */
-        run_copy(copy, seconds);
-    }
+}
+
+static void run_copy(struct copy *copy, double seconds)
+{
+    run_once(copy, seconds);
+    if (!last_line_with(copy->printed, "^ERROR.*team", NULL, 0))
+        return;
+    words_add(&copy->command, "-a"); /* A blank team name is no reason for a zero. */
+    run_once(copy, seconds);
 }
 
 /* ---- Reading ---- */

@@ -98,7 +98,7 @@ static void read_debug(const struct row *row, const char *text)
 
 /* ---- The table ---- */
 
-#define FIELD(name) .field = &given.name
+#define FIELD(name) .field = &given.name /* NOLINT(bugprone-macro-parentheses) */
 #define NUMBER(name, least, most) &given.name, read_number, least, most, false
 #define FOR_ONE .is_for_one = true
 

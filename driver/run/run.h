@@ -159,6 +159,9 @@ struct run {
 struct run run_begin(const struct options *options, const struct allocator *allocator,
                      struct suite suite);
 
+/* The result whose failure or warning is explained in full, or NULL. */
+struct result *run_soonest(const struct run *run);
+
 /* The run as if it had only this trace, which is then scored whatever its weight. */
 struct run run_of_one(const struct run *run, size_t index);
 
