@@ -111,7 +111,7 @@ inside() {
         'list from a global -> 64 -> 208$' '! .* 64 leads back to itself'
     has "$T/inside.html" 'tagged free' 'header of 64 = 96 free'
     replay 1 BITS=64 --shrink "$T/least.rep"
-    says '^ +! .*leads back to'
+    says '^ +! The .* block at offset'
 }
 check "--inside and a shrunk trace show stores, blocks, lists and broken rules" inside
 

@@ -11,7 +11,8 @@ places() {
     export CRASH="$2"
     run 1 "$T/$1" -s 0.1 -c "$T/one.rep"
     shift 2
-    named=$(sed -nE 's/^ *(In|called from) ([a-z_]+), .*crashes\.c:[1-9].*/\2/p' "$T/out" | on_one_line)
+    sed -n '/^ *In /,$p' "$T/out" >"$T/stack" # The cause comes before it.
+    named=$(sed -nE 's/^ *(In|called from) ([a-z_]+), .*crashes\.c:[1-9].*/\2/p' "$T/stack" | on_one_line)
     [ "$named" = "$* outer mm_malloc" ] || fail "it names: $named"
 }
 
@@ -20,7 +21,7 @@ agrees_with_gdb() {
     gdb -q -batch -ex run --args "$T/$1" -h 2>&1 | grep -q 'exited normally' ||
         give_up "this gdb cannot run the driver"
     places "$@"
-    ours=$(grep -Eo 'crashes\.c:[0-9]+' "$T/out" | on_one_line)
+    ours=$(grep -Eo 'crashes\.c:[0-9]+' "$T/stack" | on_one_line)
     run 0 gdb -q -batch -ex 'set follow-fork-mode child' -ex run -ex backtrace --args "$T/$1" -c "$T/one.rep"
     theirs=$(grep '^#' "$T/out" | grep -Eo 'crashes\.c:[0-9]+' | on_one_line)
     [ -n "$theirs" ] || give_up "gdb cannot unwind this libc"

@@ -7,21 +7,6 @@ struct trial {
     struct replay_log *log;
 };
 
-#ifdef MM_SANITIZE
-/* Have the sanitizers abort, so that their findings are placed like any other crash. */
-const char *__asan_default_options(void);
-const char *__asan_default_options(void)
-{
-    return "abort_on_error=1:detect_leaks=0:handle_segv=0:print_legend=0";
-}
-
-const char *__ubsan_default_options(void);
-const char *__ubsan_default_options(void)
-{
-    return "abort_on_error=1";
-}
-#endif
-
 static size_t log_size(const struct trace *trace)
 {
     return sizeof(struct replay_log) + trace->slots * sizeof(struct block);

@@ -3,6 +3,22 @@
 
 #include <sys/mman.h>
 
+#ifdef MM_SANITIZE
+/* Have the sanitizers abort, so that their findings are placed like any other crash. We leak by
+ * design. */
+const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+    return "abort_on_error=1:detect_leaks=0:handle_segv=0:print_legend=0";
+}
+
+const char *__ubsan_default_options(void);
+const char *__ubsan_default_options(void)
+{
+    return "abort_on_error=1";
+}
+#endif
+
 void kit_fatal(const char *format, ...)
 {
     va_list arguments;
