@@ -1,6 +1,8 @@
 /* The one failure that a run explains, and the story of its cause. */
 #include "cause.h"
 
+enum { MOST_SECONDS = 30 };
+
 static const char *spell_call(const struct trace *trace, size_t call)
 {
     static const char *const names[] = {
@@ -32,15 +34,15 @@ static struct clue find_clue(struct image *image)
                               : clue_of_failure(image, origin.call);
 }
 
-static struct cause *tell(const struct image *image, struct clue clue,
-                          const struct failure *failure)
+static void tell(struct cause *cause, const struct image *image, struct clue clue,
+                 const struct failure *failure)
 {
     const struct allocator *const allocator = &image->allocator;
     const struct blame blame = blame_access(image, clue.access, clue.rule);
     const struct source_place place = blame.place;
     const size_t call = clue.access->call, failed = image->calls - 1;
     if (blame.depth == 0)
-        return NULL;
+        return;
     FILE *const out = text_open();
     fprintf(out, "%s %s.\n  %s\n  %s %s, at %s\n",
             call < failed ? "The heap first broke" : "It first went wrong",
@@ -61,44 +63,58 @@ static struct cause *tell(const struct image *image, struct clue clue,
     else if (call < failed)
         fprintf(out, "That led to the failure on line %" PRIu32 ".\n",
                 trace_line_of_call(image->trace, failed));
-    struct cause *const cause = kit_alloc(1, sizeof *cause);
-    *cause = (struct cause){place.function, place.line, trace_line_of_call(image->trace, call),
-                            text_close(out)};
-    return cause;
+    snprintf(cause->function, sizeof cause->function, "%s", place.function);
+    cause->source_line = place.line;
+    cause->line = trace_line_of_call(image->trace, call);
+    snprintf(cause->message, sizeof cause->message, "%s", text_close(out));
 }
 
-static const struct cause *cause_of(const struct run *run, const struct trace *trace,
-                                    const struct failure *failure)
+struct inquiry {
+    const struct run *run;
+    const struct result *result;
+    struct cause *cause; /* in shared memory */
+};
+
+static void look_into(const struct inquiry *inquiry, const struct failure *failure)
 {
-    static const struct cause undefined = {
-        .message = "Built with -O0, it gets past this op. That points to undefined behaviour, such "
-                   "as a variable with "
-                   "no value or a missing return: see the compiler's warnings.\n"};
     if (failure->kind == FAIL_NONE || failure->kind >= FAIL_TOO_SLOW ||
-        failure->kind == FAIL_NO_REALLOC || failure->timed)
-        return NULL;
-    struct image *const image = image_take(run, trace, failure, result_call(failure->position) + 1);
-    if (!image)
-        return NULL;
-    const bool fails = result_has_failed(&image->result);
-    const struct clue clue = fails ? find_clue(image) : NO_CLUE;
-    const struct cause *const cause = !fails        ? &undefined
-                                      : clue.access ? tell(image, clue, failure)
-                                                    : NULL;
-    image_close(image);
-    return cause;
+        failure->kind == FAIL_NO_REALLOC || failure->timed || inquiry->cause->message[0])
+        return;
+    struct image *const image = image_take(inquiry->run, inquiry->result->trace, failure,
+                                           result_call(failure->position) + 1);
+    const struct clue clue =
+        image && result_has_failed(&image->result) ? find_clue(image) : NO_CLUE;
+    if (clue.access)
+        tell(inquiry->cause, image, clue, failure);
+    else if (image && !result_has_failed(&image->result))
+        snprintf(inquiry->cause->message, sizeof inquiry->cause->message,
+                 "Built with -O0, it gets past this op. That points to undefined behaviour, such "
+                 "as a variable with "
+                 "no value or a missing return: see the compiler's warnings.\n");
 }
 
+/* A warning on the same trace is most often an earlier sign of the same bug. */
+static void inquire(void *context)
+{
+    const struct inquiry *const inquiry = context;
+    look_into(inquiry, &inquiry->result->failure);
+    look_into(inquiry, &inquiry->result->warning);
+}
+
+/* It reads whatever a broken allocator has left, so it runs apart, where it cannot cost a verdict.
+ */
 void cause_find(const struct run *run)
 {
     struct result *const result = run_soonest(run);
-    if (!result || run->options.debug.run > 0 ||
-        !(result_has_failed(result) || result->missed_by_course))
+    const bool has_failed = result && result_has_failed(result);
+    if (!result || run->options.debug.run > 0 || !(has_failed || result->missed_by_course) ||
+        (has_failed && word_size_try(&run->options, result).is_the_cause))
         return;
-    struct failure *const failure = result_has_failed(result) ? &result->failure : &result->warning;
-    if (failure == &result->failure && word_size_try(&run->options, result).is_the_cause)
-        return;
-    failure->cause = cause_of(run, result->trace, failure);
-    if (!failure->cause && failure == &result->failure)
-        failure->cause = cause_of(run, result->trace, &result->warning);
+    struct inquiry inquiry = {run, result, kit_alloc_shared(sizeof *inquiry.cause)};
+    const struct child child = {.work = inquire,
+                                .context = &inquiry,
+                                .most_seconds = MOST_SECONDS,
+                                .activity = "Looking for the cause"};
+    if (child_run(child).status == 0 && inquiry.cause->message[0])
+        (has_failed ? &result->failure : &result->warning)->cause = inquiry.cause;
 }

@@ -116,10 +116,10 @@ enum failure_kind {
 
 /* What watching the allocator showed. If it names no function, only the message is there. */
 struct cause {
-    const char *function;
+    char function[128];
     long source_line;
-    uint32_t line;       /* of the trace, on which the heap first went wrong */
-    const char *message; /* whole lines */
+    uint32_t line;      /* of the trace, on which the heap first went wrong */
+    char message[4096]; /* whole lines */
 };
 
 /* A payload that the trace holds. Its size is 0 when there is none. */

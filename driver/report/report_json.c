@@ -3,7 +3,7 @@
 
 static void put_cause(struct json *json, const struct cause *cause)
 {
-    if (!cause || !cause->function) {
+    if (!cause || !cause->function[0]) {
         json_string(json, "cause", NULL);
         return;
     }
