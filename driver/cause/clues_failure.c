@@ -16,7 +16,7 @@ static struct clue stray_store(struct image *image, size_t call, uintptr_t addre
                    store, "made it", BLAME_NEWEST);
 }
 
-static struct clue lost_data(const struct image *image, size_t call, const struct failure *failure)
+static struct clue lost_data(struct image *image, size_t call, const struct failure *failure)
 {
     const struct access *const to_new =
         image_last(image, call, ACCESS_STORE, failure->block.address + failure->offset, 1);
@@ -24,6 +24,9 @@ static struct clue lost_data(const struct image *image, size_t call, const struc
         image_last(image, call, ACCESS_STORE, failure->argument.address + failure->offset, 1);
     const struct access *const copy =
         image_last(image, call, ACCESS_STORE, failure->block.address, 1);
+    if (copy && access_words(copy) == 0 && to_new > copy)
+        return stray_store(image, call, failure->block.address + failure->offset,
+                           "into the new payload, after the copy");
     if (to_old && to_old <= to_new)
         return clue_at("The old payload was written to while it was still needed.", to_old,
                        "did that", BLAME_OUTERMOST);

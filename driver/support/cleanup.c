@@ -127,5 +127,5 @@ char *cleanup_scratch_path(const char *name)
         cleanup_remove_later(folder);
         sigprocmask(SIG_SETMASK, &before, NULL);
     }
-    return kit_format("%s/%u-%s", folder, ++count, name);
+    return kit_format("%s/%ld.%u-%s", folder, (long)getpid(), ++count, name);
 }
