@@ -62,6 +62,10 @@ for layout in -DWIDE -DOFFSETS -DHEAD_IN_HEAP -DRING '-DWIDE -DOFFSETS -DHEAD_IN
     check "the links of $layout are learnt" blames "$NO_BACK_LINK" push 'does not lead back' BITS=64 CPPFLAGS="$layout"
 done
 
+check "a store through mem_write is seen" blames \
+    's/FOOTER(block) = HEADER(block); *\/\* merged footer.*/mem_write(\&FOOTER(block), 8, sizeof(word));/
+    s/^static void push/void mem_write(void *to, uint64_t value, size_t size); &/' coalesce 'wrote that, at .*mem_write' BITS=64
+
 elsewhere() {
     slow
     [ "$1" != BITS=32 ] || needs_toolchain -m32

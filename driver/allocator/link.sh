@@ -5,7 +5,7 @@ ENDINGS='-Dexit=mdriver_exit -Dabort=mdriver_abort -D__assert_fail=mdriver_asser
 # Unoptimized, each access has a line of its own. A local that is never set gets a telltale value.
 watching() {
     echo -O0 -fno-builtin -U_FORTIFY_SOURCE
-    for name in memcpy memmove memset mem_memcpy mem_memset mm_memcpy mm_memset; do echo "-D$name=mdriver_$name"; done
+    for name in memcpy memmove memset mem_memcpy mem_memset mm_memcpy mm_memset mem_read mem_write; do echo "-D$name=mdriver_$name"; done
     if predefines __clang__; then
         echo -fsanitize-coverage=func,trace-loads,trace-stores -ftrivial-auto-var-init=pattern
     else

@@ -70,3 +70,18 @@ COPY(mm_memcpy)
 FILL(memset)
 FILL(mem_memset)
 FILL(mm_memset)
+
+uint64_t mem_read(const void *from, size_t size);
+void mem_write(void *to, uint64_t value, size_t size);
+
+__attribute__((weak)) uint64_t mdriver_mem_read(const void *from, size_t size)
+{
+    REPORT(from, size, false);
+    return mem_read(from, size);
+}
+
+__attribute__((weak)) void mdriver_mem_write(void *to, uint64_t value, size_t size)
+{
+    REPORT(to, size, true);
+    mem_write(to, value, size);
+}

@@ -56,22 +56,7 @@ static struct clue new_fault(struct image *image, size_t call)
     return NO_CLUE;
 }
 
-/* A function that crashes on its very first access was handed a bad pointer. */
-static struct clue dead_end(struct image *image, size_t call, struct clue better)
-{
-    const struct access *const last = image_end(image, call) - 1;
-    const bool crashed = image->result.failure.kind == FAIL_CRASH;
-    const size_t depth = blame_access(image, last, BLAME_ITSELF).depth;
-    const bool is_first = last == image_first(image, call) ||
-                          blame_return(image, last - 1) == last ||
-                          blame_access(image, last - 1, BLAME_ITSELF).depth < depth;
-    if (better.fact)
-        return better;
-    if (crashed && is_first && last->kind == ACCESS_LOAD && depth > 1)
-        return clue_at(SOUND, last, "passed on a bad pointer", BLAME_CALLER);
-    return clue_at(SOUND, &image->ending, crashed ? "crashed" : "stopped", BLAME_INNERMOST);
-}
-
+/* Where a call merely crashed is no clue: on real files that function is at fault half the time. */
 struct clue clue_of_failure(struct image *image, size_t call)
 {
     const struct failure *const failure = &image->result.failure;
@@ -90,10 +75,7 @@ struct clue clue_of_failure(struct image *image, size_t call)
     case FAIL_REALLOC_LOST_DATA:
         return lost_data(image, call, failure);
     case FAIL_CRASH:
-        return dead_end(image, call, clue_of_bad_value(image, call));
-    case FAIL_ABORT:
-    case FAIL_EXIT:
-        return dead_end(image, call, new_fault(image, call));
+        return clue_of_bad_value(image, call);
     case FAIL_STUCK:
         return image->layout.payload ? clue_at(SOUND, image_end(image, call) - 1,
                                                "went round and round", BLAME_INNERMOST)

@@ -128,7 +128,6 @@ struct image {
     size_t calls;                 /* how many began */
     const struct access **starts; /* of each, and then the end */
     uintptr_t *fixed;             /* the words ever stored to that are in no block, up to a 0 */
-    struct access ending;         /* stands for the place where it crashed or gave up */
     bool only_reallocs_fail; /* Several traces with no realloc pass, and none of those fails. */
     struct layout layout;
     struct image *tutor; /* of a trace that got further, to learn the layout from too, or NULL */

@@ -59,10 +59,6 @@ static struct image *replay(const struct options *options, const struct trace *t
     image->start = failure->heap.start;
     image->walk = history_begin(&image->result);
     find_calls(image);
-    image->ending =
-        (struct access){.call = (uint32_t)image->calls - 1, .site = ++plan.watch->site_count};
-    plan.watch->sites[image->ending.site] =
-        (struct site){failure->ending.frames, image->ending.call};
     if (plan.watch->count == 0 || plan.watch->count == MOST_ACCESSES ||
         failure->kind == FAIL_TOO_SLOW) {
         image_close(image);

@@ -45,7 +45,7 @@ static uint32_t site_of(const void *frame)
          i++, record = (const uintptr_t *)record[0])
         stack = stack * 0x9e3779b97f4a7c15U + record[1];
     uint32_t *const site = idmap_at(&now.site_of_stack, stack);
-    if (*site == 0 && now.watch->site_count + 2 < MOST_SITES) {
+    if (*site == 0 && now.watch->site_count + 1 < MOST_SITES) {
         *site = ++now.watch->site_count;
         now.watch->sites[*site].first_call = now.call;
         frames_from_call(&now.watch->sites[*site].frames, frame, now.stack_top);
