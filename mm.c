@@ -76,6 +76,10 @@ team_t team = {"malloc lab kit", "The kit's own allocator", "mm.c", "", ""};
 #ifndef MM_COUNT_SEARCHES /* `make compare` sets this, in a build that it does not time. */
 #define MM_COUNT_SEARCHES 0
 #endif
+#ifndef MM_PLAIN_SEARCH /* It sets this to compare first fit, without its skip, with other fits.   \
+                         */
+#define MM_PLAIN_SEARCH 0
+#endif
 #define QUOTE(value) #value
 #define AND(flag) " " #flag "=" QUOTE(flag)
 #define SHOW(flag, others) #flag "=" QUOTE(flag) others
@@ -125,7 +129,7 @@ enum {
     OVERHEAD = ALL_FOOTERS ? 2 * WORD : WORD, /* of a used block */
     BIN_COUNT = SEGREGATED ? 64 : 1,          /* A bin is a free list. */
     PREAMBLE = (BIN_COUNT * NODE + 2 * WORD + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT,
-    SKIPS = TIGHT && FIRST_FIT && LIFO && !SEGREGATED, /* See "First fit that skips". */
+    SKIPS = TIGHT && FIRST_FIT && LIFO && !SEGREGATED && !MM_PLAIN_SEARCH,
 };
 
 enum { USED = 1, PREV_FREE = 2, FLAGS = 7 }; /* the low bits of a tag */

@@ -16,6 +16,12 @@ preloaded() {
 }
 check "libmm.so: the whole family, threads and fork" preloaded
 
+forks_among_streams() {
+    $CC -std=gnu11 -D_GNU_SOURCE -pthread tests/fixtures/forks.c -o "$T/forks"
+    run 0 env LD_PRELOAD="$T/libmm.so" "$T/forks"
+}
+check "libmm.so: a fork while other threads use stdio" forks_among_streams
+
 $CC -std=gnu11 -D_GNU_SOURCE -O0 -fno-builtin tests/tuned/limits.c -o "$T/limits" || exit 1
 
 # within LIMIT TEST: runs one of the tests in limits.c under `ulimit LIMIT`.

@@ -147,8 +147,9 @@ static bool check_stack(char *rest, size_t size_class, size_t *steps)
     for (size_t count = 0; rest; pop(&rest), *steps += size_class)
         if (!holds(could_be_block(rest) && belongs_on_stack(rest, size_class),
                    "a stack holds an object that is not of its class", rest) ||
-            !holds(++count <= heap_size() / ALIGNMENT, "a stack loops, as after a double free",
-                   rest))
+            !holds(++count <= heap_size() / ALIGNMENT &&
+                       (class_count == 0 || rest != parked()->object),
+                   "a stack loops, as after a double free", rest))
             return false;
     return true;
 }
@@ -159,6 +160,12 @@ static bool check_stacks(void)
     for (size_t size_class = UNSORTED; size_class < class_count; size_class++)
         if (!check_stack(stacks[size_class], size_class, &steps))
             return false;
+    const size_t waiting = class_count > 0 ? (size_t)(parked()->stack - stacks) : 0;
+    if (waiting > 0 && !holds(waiting < class_count && could_be_block(parked()->object) &&
+                                  belongs_on_stack(parked()->object, waiting),
+                              "the parked object is not of its class", parked()))
+        return false;
+    steps += waiting;
     return check_stack(deferred, 0, &steps) &&
            holds(steps * STEP == cached_bytes(), "the count of cached bytes is wrong", heap_start);
 }

@@ -15,6 +15,7 @@ enum {
     SMALLEST_SLOT = MIN_BLOCK - ALIGNMENT > 16 ? MIN_BLOCK - ALIGNMENT : 16,
     LARGEST_SLOT = 128,
     LARGEST_CACHED = 528,
+    RINGS_SIZE = LARGEST_SLOT / ALIGNMENT * NODE,
 };
 
 _Static_assert(LARGEST_SLOT + ALIGNMENT <= 256, "A page's entry is one byte");
@@ -74,6 +75,22 @@ static uint16_t *demand_for(size_t size_class)
     return (uint16_t *)(void *)(stacks + class_count) + size_class;
 }
 
+/* The object that was freed last, and the stack that it is for. It lies before the slabs' rings. */
+struct parked {
+    char *object, **stack;
+};
+
+static struct parked *parked(void)
+{
+    return (struct parked *)(void *)((char *)stacks - RINGS_SIZE) - 1;
+}
+
+/* Class 0 has no objects, so its stack can stand for both, and no free has to test for none. */
+static void park_nothing(void)
+{
+    *parked() = (struct parked){(char *)stacks, stacks};
+}
+
 static char *next_object(const char *object)
 {
     char *next;
@@ -83,7 +100,8 @@ static char *next_object(const char *object)
 
 static void push(char **top, char *object)
 {
-    memcpy(object, top, sizeof *top);
+    char *const next = *top;
+    memcpy(object, &next, sizeof next);
     *top = object;
 }
 
@@ -102,6 +120,22 @@ INLINE void put(char *object, size_t size_class)
     } else {
         push(&deferred, object);
     }
+}
+
+/*
+ * Pushes one call late. A stack's address takes a while to work out, and the next malloc's loads
+ * would have to wait for it. By the next free it is long known.
+ */
+INLINE void put_late(char *object, size_t size_class)
+{
+    if (size_class >= class_count) {
+        push(&deferred, object);
+        return;
+    }
+    const struct parked last = *parked();
+    *parked() = (struct parked){object, &stacks[size_class]};
+    pushed += size_class;
+    push(last.stack, last.object);
 }
 
 INLINE char *take(size_t size_class)

@@ -49,7 +49,7 @@ __attribute__((aligned(64))) void *mm_malloc(size_t request)
 __attribute__((aligned(64))) void mm_free(void *payload)
 {
     if (payload)
-        put(payload, class_of(payload));
+        put_late(payload, class_of(payload));
 }
 
 size_t mm_usable_size(void *payload)

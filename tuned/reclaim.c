@@ -11,6 +11,7 @@ enum {
 enum {
     KEPT_SHARE = 12, /* A review lets a stack keep this fraction of its class's demand. */
     FADE_SHARE = 16, /* It forgets this fraction of the demand for what lies idle. */
+    WAY_SHARE = 8,   /* Three tables part a range into four, so one lies in this much of it. */
     SMALLEST_HUGE = 2 * MOST_PAGES * PAGE, /* so that no refill drops the table that it is using */
 };
 
@@ -23,19 +24,33 @@ INLINE void release_deferred(void)
 }
 
 /* A slots' stack may hold blocks too, and a slab may have been broken or forgotten meanwhile. */
+INLINE void release(char *object, size_t size_class)
+{
+    const size_t page_class = is_slot_class(size_class) ? entry_at(object) / STEP : 0;
+    if (page_class > UNSORTED)
+        return_slot(object, page_class);
+    else if (page_class == UNSORTED && is_uncut_slot(object))
+        release_uncut_slot(object);
+    else
+        coalesce(object);
+}
+
+/* It does not join its stack, which a refill that is under way takes to be empty. */
+static void release_parked(void)
+{
+    if (class_count == 0 || parked()->stack == stacks)
+        return;
+    const size_t size_class = (size_t)(parked()->stack - stacks);
+    release(parked()->object, size_class);
+    popped += size_class;
+    park_nothing();
+}
+
 static void flush(size_t size_class)
 {
     size_t count = 0;
-    for (char *rest = stacks[size_class]; rest; count++) {
-        char *const object = pop(&rest);
-        const size_t page_class = is_slot_class(size_class) ? entry_at(object) / STEP : 0;
-        if (page_class > UNSORTED)
-            return_slot(object, page_class);
-        else if (page_class == UNSORTED && is_uncut_slot(object))
-            release_uncut_slot(object);
-        else
-            coalesce(object);
-    }
+    for (char *rest = stacks[size_class]; rest; count++)
+        release(pop(&rest), size_class);
     stacks[size_class] = NULL;
     popped += count * size_class;
     uint16_t *const demand = demand_for(size_class);
@@ -52,6 +67,7 @@ static bool has_surplus(size_t size_class)
 
 NOINLINE void review_stacks(bool flushes_all)
 {
+    release_parked();
     for (size_t size_class = block_class(ALIGNMENT); size_class < class_count; size_class++) {
         if (!stacks[size_class])
             continue;
@@ -106,6 +122,25 @@ INLINE bool should_reclaim(size_t size)
             size > heap_size() / LARGE_SHARE);
 }
 
+/* Whether a table's block lies in enough free space that its going may make room for `size`. */
+static bool is_in_the_way(const char *table, size_t size)
+{
+    const char *const above = table + size_of(table);
+    const size_t room = free_bytes_below(table) + size_of(table) +
+                        (above == heap_end ? room_at_top()
+                         : is_used(above)  ? 0
+                                           : free_size(above));
+    return room >= min(size, heap_size()) / WAY_SHARE;
+}
+
+/* Rebuilding the tables takes a pass over every hole, so they go only if that may help. */
+static bool are_tables_in_the_way(size_t size)
+{
+    return (bin_count > 0 && is_in_the_way(bin_table - BITMAP_SIZE, size)) ||
+           (class_count > 0 && is_in_the_way((char *)parked(), size)) ||
+           (mapped_pages > 0 && is_in_the_way((char *)page_map, size));
+}
+
 /* The last resort: it holds nothing back, and passes over no hole. */
 NOINLINE char *find_last_room(size_t size)
 {
@@ -115,7 +150,7 @@ NOINLINE char *find_last_room(size_t size)
     review_stacks(true);
     break_slabs(0);
     char *const hole = find_any_hole(size);
-    if (hole || !is_huge(size))
+    if (hole || !are_tables_in_the_way(size))
         return hole;
     drop_classes();
     drop_bins();

@@ -7,10 +7,9 @@
  */
 
 enum {
-    SLAB_TAIL = MIN_BLOCK, /* struct slab, and the next block's header */
-    MOST_PAGES = STEP,     /* what a page's entry can count */
-    MOST_SLOTS = 64,       /* with the tail, so that a broken slab has a bit for each */
-    RINGS_SIZE = LARGEST_SLOT / ALIGNMENT * NODE,
+    SLAB_TAIL = MIN_BLOCK,          /* struct slab, and the next block's header */
+    MOST_PAGES = STEP,              /* what a page's entry can count */
+    MOST_SLOTS = 64,                /* with the tail, so that a broken slab has a bit for each */
     MOST_MAPPED = INT32_MAX / PAGE, /* The map stays small: objects above 2 GiB have headers. */
 };
 

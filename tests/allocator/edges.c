@@ -117,6 +117,25 @@ static void test_full_heap_grows_a_block(size_t size)
     EXPECT(mm_realloc(block, size + 64) && mm_checkheap(__LINE__));
 }
 
+/* Whatever else is freed or asked for first, no table may keep a freed block from being had again.
+ */
+static void test_full_heap_gives_back_a_block(uint64_t seed)
+{
+    void *blocks[48];
+    size_t sizes[KIT_COUNT(blocks)];
+    start_over((struct heap_rules){0});
+    for (size_t i = 0; i < KIT_COUNT(blocks); i++) {
+        seed = seed * 6364136223846793005U + 1442695040888963407U;
+        sizes[i] = 600 + (size_t)(seed >> 40) % (i % 4 ? 2000 : 60000);
+        EXPECT((blocks[i] = mm_malloc(sizes[i])));
+    }
+    heap_rules.limit = mem_heapsize();
+    const size_t large = 4 * ((size_t)(seed >> 50) % 11), small = large + 2;
+    mm_free(blocks[large]);
+    mm_free(blocks[small]);
+    EXPECT(mm_malloc(sizes[large]) && mm_checkheap(__LINE__));
+}
+
 /* A search may give up early to save time, but not when the heap is full. */
 static void test_full_heap_finds_a_buried_fit(size_t size, size_t fit_at)
 {
@@ -257,6 +276,8 @@ void test_edges(void)
     test_calloc();
     test_freed_block_is_found_again();
     test_full_heap_recovers();
+    for (uint64_t seed = 0; seed < 12; seed++)
+        test_full_heap_gives_back_a_block(seed);
     for (int way = 0; way < 3; way++)
         test_full_heap_reuses_a_little(way);
     for (size_t size = 1500; size < 100000; size *= 4)

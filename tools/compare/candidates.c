@@ -5,10 +5,12 @@
 static const char named_policies[] =
     "textbook-implicit=LIST=implicit,PLACE=textbook,FOOTERS=all "
     "textbook-next-fit=LIST=implicit,FIT=next,PLACE=textbook,FOOTERS=all "
-    "textbook-explicit=PLACE=textbook,FOOTERS=all default=POLICY=default tuned=POLICY=tuned";
+    "textbook-explicit=PLACE=textbook,FOOTERS=all default=POLICY=default tuned=POLICY=tuned "
+    "plain-first-fit=MM_OPTIONS=-DMM_PLAIN_SEARCH=1";
 
 static const char usual_policies[] =
-    "textbook-implicit textbook-next-fit textbook-explicit default FIT=next FIT=best FIT=good "
+    "textbook-implicit textbook-next-fit textbook-explicit default plain-first-fit FIT=next "
+    "FIT=best FIT=good "
     "FIT=worst ORDER=fifo ORDER=address LINKS=pointer LIST=segregated LIST=segregated,FIT=best "
     "tuned";
 
@@ -18,12 +20,12 @@ static const char usual_values[] = "0 16 32 64 128 256 1024 4096 16384 65536";
 static const char *objection_to(struct words flags)
 {
     struct words command = WORDS("sh", files_in_kit("scripts/policy.sh"), "POLICY=default");
-    words_add_all(&command, flags.list);
     for (size_t i = 0; i < flags.count; i++) {
         const char *const name =
             kit_format("%.*s", (int)strcspn(flags.list[i], "="), flags.list[i]);
         if (words_value((struct words){flags.list, i}, name))
             return kit_format("%s is set twice.\n", name);
+        words_add(&command, strcmp(name, "MM_OPTIONS") == 0 ? NULL : flags.list[i]);
     }
     const struct child script = child_run((struct child){.command = command});
     return script.status == 0 ? NULL : script.output;

@@ -38,6 +38,9 @@ static void print_groups(const struct comparison *comparison, const struct group
     table_print(&table);
     printf("util: the mean. %sexamined: blocks per search.\n",
            is_measured(comparison, KOPS) ? "Kops and vs libc: geometric means. " : "");
+    for (size_t i = 0; i < comparison->count; i++)
+        if (strcmp(comparison->candidates[i].label, "default") == 0)
+            puts("default has a shortcut, its skip. To compare fits, read plain-first-fit.");
 }
 
 static void print_traces(const struct comparison *comparison, enum column_kind column)

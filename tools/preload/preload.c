@@ -110,12 +110,39 @@ static void *leave_with(void *payload)
 }
 
 /*
+ * fork takes glibc's lock on its streams after this handler. A thread may hold that while it waits
+ * for another, which is in malloc. So we take it first, as glibc does for its own malloc.
+ */
+__attribute__((weak)) void _IO_list_lock(void), _IO_list_unlock(void), _IO_list_resetlock(void);
+
+static void before_fork(void)
+{
+    if (_IO_list_lock)
+        _IO_list_lock();
+    enter();
+}
+
+static void in_parent(void)
+{
+    leave();
+    if (_IO_list_unlock)
+        _IO_list_unlock();
+}
+
+static void in_child(void)
+{
+    leave();
+    if (_IO_list_resetlock)
+        _IO_list_resetlock();
+}
+
+/*
  * A child must not inherit a heap that another thread was halfway through changing. Other fork
  * handlers may allocate, so ours must be the innermost: the Makefile links this to start first.
  */
 __attribute__((constructor)) static void guard_forks(void)
 {
-    pthread_atfork(enter, leave, leave);
+    pthread_atfork(before_fork, in_parent, in_child);
 }
 
 /* ---- The malloc family ---- */
