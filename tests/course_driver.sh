@@ -110,6 +110,16 @@ other_interface() {
 }
 check "a file that only the course can run is graded, and one that nobody can gets 0" other_interface
 
+checks_its_format() {
+    handout && student
+    printf '%s\n' 'mm.o: check-format' 'check-format:' '	clang-format mm.c | false' >>"$H/Makefile"
+    grade 0 -g
+    says '^perfidx:71$'
+    run 0 sh driver/allocator/handout.sh "$H"
+    says '^-O1$'
+}
+check "a Makefile's check of the format is no part of the build" checks_its_format
+
 # records_nothing MESSAGE
 records_nothing() {
     rm -f "$T/none.json"

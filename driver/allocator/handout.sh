@@ -13,7 +13,7 @@ make -n -k -W mm.c -W mdriver.c 2>/dev/null </dev/null | awk '
         if (!program || name == "mdriver") program = name
     }
     END { if (program) print "program=" program }
-    /(cc|clang)[^ ]* / && /[ \/]mm[.]c( |$)| -o *mm[.]o( |$)/ && !found++ {
+    /(cc|clang)[-0-9.]* / && /[ \/]mm[.]c( |$)| -o *mm[.]o( |$)/ && !found++ {
         level = "-O0"; bits = "-m64"
         for (i = 1; i <= NF; i++) {
             if ($i ~ /(^|\/)clang[-0-9.]*$/) print "clang"
