@@ -109,6 +109,16 @@ starter() {
 }
 check "make starter has no solution and works without one, and make keeps a user's edits" starter
 
+replaced_while_running() {
+    [ -d /proc/self/fd ] || give_up "it needs /proc"
+    copy=$(make -s bare-driver).copy$$
+    cp "${copy%.copy*}" "$copy"
+    exec 3<"$copy"
+    rm "$copy"
+    run 0 /proc/self/fd/3 mm.c -c traces/tiny.rep
+}
+check "a driver that make has replaced still finds the kit" replaced_while_running
+
 layers() {
     below=
     for layer in support trace allocator replay run heap diagnose cause space report compare; do

@@ -247,6 +247,18 @@ static void test_unsorted_frees_are_reused(void)
     EXPECT(mem_heapsize() == grown);
 }
 
+/* Rebuilding the bins takes a pass over every hole, and cannot help here. */
+static void test_a_refusal_keeps_the_bins(void)
+{
+    start_over((struct heap_rules){0});
+    for (size_t i = 0; i < 1000; i++)
+        EXPECT((objects[i] = mm_malloc(1000)) && mm_malloc(1000));
+    for (size_t i = 0; i < 1000; i++)
+        mm_free(objects[i]);
+    heap_rules.limit = mem_heapsize();
+    EXPECT(!mm_malloc(heap_rules.limit) && bin_count > 0);
+}
+
 static void test_search_is_short(void)
 {
     enum { SIZE = 2200 };
@@ -290,6 +302,7 @@ static void test_bounds(void)
         test_full_heap_finds_a_buried_fit(fitting);
     test_buried_fits_come_to_light();
     test_unsorted_frees_are_reused();
+    test_a_refusal_keeps_the_bins();
     test_search_is_short();
     test_tables_make_way();
     test_shrinking_needs_no_room();
