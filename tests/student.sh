@@ -57,7 +57,7 @@ unbuilt() {
     has "$T/results.json" '"score": 0' 'does not build.*oops'
     run 2 ./mdriver tests/fixtures/scripted.c -A CC=no-such-compiler
     never_says Score
-    run 2 sh -c 'ulimit -f 100; exec ./mdriver tests/fixtures/scripted.c -A'
+    run 2 sh -c 'ulimit -f 8; exec ./mdriver tests/fixtures/scripted.c -A'
     never_says Score
 }
 check "a file that does not build gets its errors and a zero, unless the machine is to blame" unbuilt

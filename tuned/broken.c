@@ -105,9 +105,18 @@ INLINE size_t true_class_of(const char *object)
                                  : block_class(size_of(object));
 }
 
+static bool has_unsorted_frees(void)
+{
+    return stacks[UNSORTED] || parked()->stack == &stacks[UNSORTED];
+}
+
 /* mm_free has no time to tell such frees apart, so they reach their own stacks later. */
 NOINLINE void sort_unsorted_frees(void)
 {
+    if (parked()->stack == &stacks[UNSORTED]) {
+        push(parked()->stack, parked()->object);
+        park_nothing();
+    }
     while (stacks[UNSORTED]) {
         char *const unsorted = take(UNSORTED);
         put(unsorted, true_class_of(unsorted));

@@ -118,7 +118,7 @@ static bool is_huge(size_t size)
 INLINE bool should_reclaim(size_t size)
 {
     return class_count > 0 && size > room_at_top() &&
-           (cached_bytes() > cached_allowance() || stacks[UNSORTED] || has_too_many_spares() ||
+           (cached_bytes() > cached_allowance() || has_unsorted_frees() || has_too_many_spares() ||
             size > heap_size() / LARGE_SHARE);
 }
 

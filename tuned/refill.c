@@ -148,7 +148,7 @@ NOINLINE char *refill(size_t request)
     const size_t size = block_size_for(request);
     consider_slots(request, size);
     const size_t size_class = route_of(request);
-    if (stacks[UNSORTED])
+    if (has_unsorted_frees())
         sort_unsorted_frees();
     if (stacks[size_class])
         return take(size_class);

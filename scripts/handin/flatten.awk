@@ -11,6 +11,7 @@ function print_flags(    i) {
     print "/* `make handin` has settled them. */"
     print "#define MM_POLICY " policy
     print "#define MM_COUNT_SEARCHES 0"
+    print "#define MM_PLAIN_SEARCH 0"
     for (i = 1; i <= flag_count; i++)
         if (value[flags[i]] ~ /^[0-9]/)
             print "#define " flags[i] " " value[flags[i]]
