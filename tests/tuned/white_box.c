@@ -255,6 +255,7 @@ static void test_a_refusal_keeps_the_bins(void)
         EXPECT((objects[i] = mm_malloc(1000)) && mm_malloc(1000));
     for (size_t i = 0; i < 1000; i++)
         mm_free(objects[i]);
+    EXPECT(mm_malloc(2000) && bin_count > 0);
     heap_rules.limit = mem_heapsize();
     EXPECT(!mm_malloc(heap_rules.limit) && bin_count > 0);
 }
