@@ -5,12 +5,10 @@ enum { MOST_SECONDS = 30 };
 
 static const char *spell_call(const struct trace *trace, size_t call)
 {
-    static const char *const names[] = {
-        [OP_ALLOC] = "mm_malloc", [OP_FREE] = "mm_free", [OP_REALLOC] = "mm_realloc"};
     return call == 0 ? "in mm_init"
                      : kit_format("on line %" PRIu32 ", in %s of id %" PRId32,
-                                  trace_line_of_call(trace, call), names[trace->ops[call - 1].kind],
-                                  trace->origins[call - 1].id);
+                                  trace_line_of_call(trace, call),
+                                  trace_function_of(trace, call - 1), trace->origins[call - 1].id);
 }
 
 /* The clues that can be found inside one call come in the order of how much they say. */

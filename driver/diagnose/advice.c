@@ -75,14 +75,13 @@ static const char *failing_function(const struct allocator *allocator, const str
                                     const struct failure *failure)
 {
     const enum stage stage = failure->position.stage;
-    const unsigned kind = trace->ops[failure->position.op].kind;
     if (stage == STAGE_INIT)
         return "mm_init";
     if (stage == STAGE_CHECKER || stage == STAGE_INIT_CHECKER)
         return allocator->checker_name;
-    if (kind == OP_ALLOC)
-        return failure->used_calloc ? "mm_calloc" : "mm_malloc";
-    return kind == OP_FREE ? "mm_free" : "mm_realloc";
+    const bool is_calloc =
+        failure->used_calloc && trace->ops[failure->position.op].kind == OP_ALLOC;
+    return is_calloc ? "mm_calloc" : trace_function_of(trace, failure->position.op);
 }
 
 static void put_debugger_command(FILE *out, const struct options *options,

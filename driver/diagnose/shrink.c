@@ -317,11 +317,8 @@ static struct shrunk shrink(const struct options *options, const struct trace *o
 struct shrunk shrink_soonest(const struct run *run, const char *path)
 {
     const struct result *const result = run_soonest(run);
-    const bool has_failed = result && result_has_failed(result);
-    const struct failure *const failure = !result      ? NULL
-                                          : has_failed ? &result->failure
-                                                       : &result->warning;
-    if (!failure || !shrink_can_help(failure))
+    if (!result || !shrink_can_help(result_problem(result)))
         return (struct shrunk){0};
-    return shrink(&run->options, result->trace, failure, !has_failed || run->options.strict, path);
+    return shrink(&run->options, result->trace, result_problem(result),
+                  !result_has_failed(result) || run->options.strict, path);
 }

@@ -104,14 +104,19 @@ struct image *image_take(const struct run *run, const struct trace *trace,
         return NULL;
     image->only_reallocs_fail = only_reallocs_fail(run);
     const struct result *tutor = NULL;
-    size_t most = 0, calls;
+    size_t most = 0, tutor_calls = 0;
     for (const struct result *result = run->results; result < run->results + run->suite.count;
          result++) {
-        tutor = lessons_in(result, &calls) > most ? result : tutor;
-        most = KIT_MAX(most, lessons_in(result, &calls));
+        size_t calls;
+        const size_t lessons = lessons_in(result, &calls);
+        if (lessons <= most)
+            continue;
+        tutor = result;
+        tutor_calls = calls;
+        most = lessons;
     }
-    if (tutor && lessons_in(tutor, &calls) && calls > image->calls)
-        image->tutor = replay(&options, tutor->trace, &(struct failure){0}, calls);
+    if (tutor && tutor_calls > image->calls)
+        image->tutor = replay(&options, tutor->trace, &(struct failure){0}, tutor_calls);
     layout_learn(image);
     return image;
 }

@@ -190,6 +190,12 @@ static inline bool result_has_warning(const struct result *result)
     return result->warning.kind != FAIL_NONE;
 }
 
+/* Its failure, or else its warning. The kind is FAIL_NONE if it has neither. */
+static inline const struct failure *result_problem(const struct result *result)
+{
+    return result_has_failed(result) ? &result->failure : &result->warning;
+}
+
 /* Whether one moment of a replay comes before another. */
 static inline bool result_is_earlier(struct position one, struct position other)
 {

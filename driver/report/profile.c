@@ -59,9 +59,6 @@ static struct entry *charge(struct tally *tally, const char *name, const struct 
 
 /* ---- By place in the trace ---- */
 
-static const char *const kind_names[] = {
-    [OP_ALLOC] = "mm_malloc", [OP_FREE] = "mm_free", [OP_REALLOC] = "mm_realloc"};
-
 static const char *name_range(const struct trace *trace, size_t first, size_t end)
 {
     const char *const start = kit_format("%s:%" PRIu32, trace->name, trace->origins[first].line);
@@ -76,7 +73,7 @@ static void charge_op(struct profile *profile, const struct trace *trace, size_t
     const size_t step = end / PARTS + 1, first = sample->op / step * step,
                  last = KIT_MIN(first + step, end);
     charge(&profile->traces, trace->name, sample, seconds)->ops = end;
-    charge(&profile->kinds, sample->in_init ? "mm_init" : kind_names[trace->ops[sample->op].kind],
+    charge(&profile->kinds, sample->in_init ? "mm_init" : trace_function_of(trace, sample->op),
            sample, seconds);
     if (sample->in_init)
         return;
@@ -174,7 +171,7 @@ static void add_samples(struct profile *profile, const struct sampler *sampler,
     }
     entry_for(&profile->kinds, "mm_init")->ops++;
     for (size_t op = 0; op < end; op++)
-        entry_for(&profile->kinds, kind_names[trace->ops[op].kind])->ops++;
+        entry_for(&profile->kinds, trace_function_of(trace, op))->ops++;
     profile->seconds += seconds;
     profile->samples += sampler->count;
 }

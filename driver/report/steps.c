@@ -32,15 +32,9 @@ struct stepper {
 /* Running out of time is no one op's fault. */
 static const struct failure *problem_of(const struct result *result)
 {
-    const struct failure *const problem =
-        result_has_failed(result) ? &result->failure : &result->warning;
+    const struct failure *const problem = result_problem(result);
     const enum failure_kind kind = problem->kind;
     return kind == FAIL_NONE || kind == FAIL_TOO_SLOW || kind == FAIL_OVER_BUDGET ? NULL : problem;
-}
-
-static size_t call_of(const struct failure *failure)
-{
-    return result_call(failure->position);
 }
 
 /* A timed run keeps no record, so the first checked run stands in for it. */
@@ -146,7 +140,7 @@ static void print_call(struct stepper *stepper, size_t call)
     if (stepper->image)
         inside_print(stepper->out, UNDER, stepper->image, call, focus);
     print_output(stepper, call);
-    if (stepper->problem && call == call_of(stepper->problem) &&
+    if (stepper->problem && call == result_call(stepper->problem->position) &&
         stepper->run == run_of(stepper->problem))
         print_problem(stepper);
 }
@@ -202,9 +196,9 @@ static void print_run(struct stepper stepper, unsigned run, struct span span)
     print_heading(&stepper);
     print_calls(&stepper);
     image_close(stepper.image);
-    const size_t last = call_of(&stepper.replayed.failure);
+    const size_t last = result_call(stepper.replayed.failure.position);
     if (result_has_failed(&stepper.replayed) &&
-        (!stepper.problem || last != call_of(stepper.problem) || last < span.first))
+        (!stepper.problem || last != result_call(stepper.problem->position) || last < span.first))
         fprintf(stepper.out, "The replay %s on line %" PRIu32 ".\n",
                 problem_of(&stepper.replayed) ? "failed" : "ran out of time",
                 trace_line_of_call(trace, last));
@@ -227,7 +221,7 @@ static struct span span_of_lines(const struct trace *trace, struct line_range li
 
 static struct span usual_span(const struct trace *trace, const struct failure *problem)
 {
-    const size_t end = problem ? call_of(problem) + 1 : trace->count + 1;
+    const size_t end = problem ? result_call(problem->position) + 1 : trace->count + 1;
     if (end <= SHORT_TRACE + 1)
         return (struct span){0, end};
     return problem ? (struct span){end - CALLS_IN_PART, end} : (struct span){0, CALLS_IN_PART};
@@ -242,7 +236,7 @@ void steps_print_trace(FILE *out, const struct run *whole, const struct result *
     struct stepper stepper = {out, whole, options, result, .problem = problem_of(result)};
     const struct span span =
         lines.is_chosen ? span_of_lines(trace, lines) : usual_span(trace, stepper.problem);
-    if (stepper.problem == &result->warning && call_of(stepper.problem) < span.first)
+    if (stepper.problem == &result->warning && result_call(stepper.problem->position) < span.first)
         stepper.problem = NULL; /* Only a handout's heap gets this far. */
     const unsigned run = run_of(stepper.problem);
     if (span.first < span.end)

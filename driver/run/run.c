@@ -76,15 +76,10 @@ struct run run_of_one(const struct run *run, size_t index)
         run->options, {&run->suite.traces[index], 1, NULL}, .results = &run->results[index]};
 }
 
-static const struct failure *problem_of(const struct result *result)
-{
-    return result_has_failed(result) ? &result->failure : &result->warning;
-}
-
 /* Errors come before warnings, and a slow allocator's say least. Then the fewer ops, the better. */
 static double obscurity(const struct result *result)
 {
-    const struct failure *const problem = problem_of(result);
+    const struct failure *const problem = result_problem(result);
     const int rank = 4 * !(result_has_failed(result) || result->missed_by_course) +
                      2 * (problem->kind >= FAIL_TOO_SLOW) +
                      (problem->timed || problem->position.run > 1);
@@ -96,7 +91,7 @@ struct result *run_soonest(const struct run *run)
 {
     struct result *soonest = NULL;
     for (struct result *result = run->results; result < run->results + run->suite.count; result++)
-        if (problem_of(result)->kind != FAIL_NONE &&
+        if (result_problem(result)->kind != FAIL_NONE &&
             (!soonest || obscurity(result) < obscurity(soonest)))
             soonest = result;
     return soonest;

@@ -290,9 +290,9 @@ struct space space_analyse(const struct result *result)
 {
     struct space space = {.heap_size = history_final_size(result)};
     const uint64_t peak = find_peak_and_growths(&space, result);
-    space.grown_after_peak = space.heap_size - result->history[space.peak_op].heap_size;
+    const size_t grown_after_peak = space.heap_size - result->history[space.peak_op].heap_size;
     space.split_op = space.peak_op;
-    while (space.grown_after_peak > space.heap_size / 10 &&
+    while (grown_after_peak > space.heap_size / 10 &&
            result->history[space.split_op].heap_size < space.heap_size)
         space.split_op++;
     split_heap(&space, result);

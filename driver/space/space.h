@@ -93,7 +93,7 @@ struct space_reallocs {
  */
 struct space {
     size_t peak_op, split_op;
-    size_t heap_size, grown_after_peak;
+    size_t heap_size;
     size_t reach; /* where the highest payload ever ended */
     uint64_t parts[SPACE_PARTS];
     uint64_t live_bytes, block_count, hole_count; /* at the split */

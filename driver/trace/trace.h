@@ -85,6 +85,12 @@ static inline bool trace_is_huge(const struct trace *trace)
     return trace->peak > TRACE_MAX_PEAK;
 }
 
+static inline const char *trace_function_of(const struct trace *trace, size_t op)
+{
+    const unsigned kind = trace->ops[op].kind;
+    return kind == OP_ALLOC ? "mm_malloc" : kind == OP_FREE ? "mm_free" : "mm_realloc";
+}
+
 /* Call 0 is mm_init, which has no line, and op N is call N + 1. */
 static inline uint32_t trace_line_of_call(const struct trace *trace, size_t call)
 {
