@@ -2,8 +2,9 @@
  * mm.c: a dynamic memory allocator for the CS:APP malloc lab.
  *
  * It keeps one explicit, doubly linked free list, with LIFO insertion, first-fit search, boundary
- * tags, splitting and immediate coalescing. The allocator is whole by the end of "Free lists". Each
- * section after that adds one idea that saves space or time, and the heap checker comes last.
+ * tags, splitting and immediate coalescing. mm_malloc finds a fit, or else extends the heap, and
+ * then places the block. Three ideas save space or time inside those steps. Each has a section
+ * after "The interface", and the heap checker comes last.
  *
  *   | sentinel | prologue | block | block | ... | epilogue | spare room |
  *   heap_start                                             heap_end     heap_brk
@@ -73,11 +74,10 @@ team_t team = {"malloc lab kit", "The kit's own allocator", "mm.c", "", ""};
 #ifndef CHUNK /* the least that the heap grows by */
 #define CHUNK CHOICE(CHUNK_FOR_, PLACE)
 #endif
-#ifndef MM_COUNT_SEARCHES /* `make compare` sets this, in a build that it does not time. */
+#ifndef MM_COUNT_SEARCHES /* `make compare` sets this, in a build that it does not time... */
 #define MM_COUNT_SEARCHES 0
 #endif
-#ifndef MM_PLAIN_SEARCH /* It sets this to compare first fit, without its skip, with other fits.   \
-                         */
+#ifndef MM_PLAIN_SEARCH /* ...and this, to compare fits without first fit's skip. */
 #define MM_PLAIN_SEARCH 0
 #endif
 #define QUOTE(value) #value
@@ -91,7 +91,7 @@ enum { FIT_first, FIT_next, FIT_best, FIT_good, FIT_worst }; /* which of the hol
 enum { ORDER_lifo, ORDER_fifo, ORDER_address };              /* where a new hole joins its list */
 enum { LINKS_offset, LINKS_pointer };                        /* 4-byte words; pointer-sized words */
 enum { FOOTERS_free, FOOTERS_all };                          /* which blocks have a footer */
-enum { PLACE_tight, PLACE_textbook };                        /* the later ideas, or none */
+enum { PLACE_tight, PLACE_textbook };                        /* the three ideas, or none */
 
 /* Plain `if`s test these. Every branch is compiled, and those not chosen are optimised away. */
 /* NOLINTBEGIN(misc-redundant-expression): the chosen value is compared with itself. */
@@ -125,7 +125,6 @@ enum {
     WORD = POINTER_LINKS ? sizeof(void *) : sizeof(uint32_t), /* a tag or a link */
     NODE = 2 * WORD,                                          /* a pair of links */
     MIN_BLOCK = WORD + NODE + WORD,
-    MIN_SPLIT = SPLIT > MIN_BLOCK ? SPLIT : MIN_BLOCK,
     OVERHEAD = ALL_FOOTERS ? 2 * WORD : WORD, /* of a used block */
     BIN_COUNT = SEGREGATED ? 64 : 1,          /* A bin is a free list. */
     PREAMBLE = (BIN_COUNT * NODE + 2 * WORD + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT,
@@ -208,12 +207,6 @@ static size_t size_of(const char *block)
     return header_of(block) & ~(size_t)FLAGS;
 }
 
-/* A hole's tags have no flags set, so they are simply its size. */
-static size_t free_size(const char *block)
-{
-    return header_of(block);
-}
-
 static bool is_used(const char *block)
 {
     return header_of(block) & USED;
@@ -239,11 +232,6 @@ INLINE void write_tags(char *block, size_t size, size_t flags)
         rover = block; /* The block that it was on has just been swallowed. */
 }
 
-static void set_used_size(char *block, size_t size)
-{
-    write_tags(block, size, header_of(block) & FLAGS);
-}
-
 static void set_heap_end(char *end)
 {
     heap_end = end;
@@ -252,28 +240,257 @@ static void set_heap_end(char *end)
         rover = end;
 }
 
-/* The request must be at most HEAP_REACH. */
-static size_t block_size_for(size_t request)
+/* ==== Free lists ============================================================================== */
+
+/* Each list is a ring through a sentinel, so neither end of it is a special case. */
+
+static char *next_node(const char *node)
 {
-    return max(round_up(request + OVERHEAD, ALIGNMENT), MIN_BLOCK);
+    return POINTER_LINKS ? (char *)load(node) : heap_start + load(node);
+}
+
+static char *prev_node(const char *node)
+{
+    return next_node(node + WORD);
+}
+
+static void join(char *node, char *next)
+{
+    store(node, POINTER_LINKS ? (size_t)next : offset_of(next));
+    store(next + WORD, POINTER_LINKS ? (size_t)node : offset_of(node));
+}
+
+/* Bins are 16 bytes wide up to 128, and then there are four to each doubling. */
+static size_t bin_of(size_t size)
+{
+    const size_t units = size / 16;
+    const size_t doublings = (size_t)(63 - __builtin_clzll(units | 4)) - 2;
+    return min(4 * doublings + (units >> doublings) - 1, BIN_COUNT - 1);
+}
+
+static char *sentinel_of(size_t bin)
+{
+    return IMPLICIT ? heap_end : heap_start + bin * NODE;
+}
+
+static bool is_sentinel(const char *node)
+{
+    return node >= sentinel_of(0) && node <= sentinel_of(BIN_COUNT - 1);
+}
+
+INLINE void list_insert(char *hole, size_t size)
+{
+    if (IMPLICIT)
+        return;
+    char *const sentinel = sentinel_of(bin_of(size));
+    char *prev = LIFO || BY_ADDRESS ? sentinel : prev_node(sentinel);
+    while (BY_ADDRESS && next_node(prev) != sentinel && next_node(prev) < hole)
+        prev = next_node(prev);
+    join(hole, next_node(prev));
+    join(prev, hole);
+    if (SEGREGATED)
+        filled_bins |= (uint64_t)1 << bin_of(size);
+}
+
+/* Whatever marks a place in the list must move on when its hole leaves. */
+INLINE void move_marks(const char *hole, char *next)
+{
+    if (NEXT_FIT && rover == hole)
+        rover = next;
+    if (SKIPS && skip_from == hole)
+        skip_from = next;
+    if (SKIPS && skip_to == hole)
+        skip_to = next;
+}
+
+INLINE void list_remove(const char *hole)
+{
+    if (IMPLICIT)
+        return;
+    char *const prev = prev_node(hole), *const next = next_node(hole);
+    assert(next_node(prev) == hole && prev_node(next) == hole);
+    join(prev, next);
+    move_marks(hole, next);
+    if (SEGREGATED && prev == next) /* Only the sentinel is left. */
+        filled_bins ^= (uint64_t)1 << offset_of(prev) / NODE;
+}
+
+/* What is left of a hole keeps its place in the list. The textbook's is inserted afresh. */
+INLINE void list_replace(const char *hole, char *rest, size_t size)
+{
+    if (IMPLICIT || !TIGHT || bin_of(size) != bin_of(size_of(hole))) {
+        list_remove(hole);
+        list_insert(rest, size);
+    } else if (rest != hole) {
+        join(rest, next_node(hole));
+        join(prev_node(hole), rest);
+        move_marks(hole, rest);
+    }
+}
+
+/* ==== find_fit, extend_heap, place and coalesce =============================================== */
+
+/* What a search has passed so far. */
+struct walk {
+    char *start;
+    size_t steps, largest;
+    bool has_jumped;
+};
+
+INLINE char *skip_slivers(char *hole, size_t size, struct walk *walk);
+INLINE void remember_slivers(struct walk walk, char *end);
+
+/* Walks from `hole` up to `end`. It takes the first hole that fits, or else compares them. */
+INLINE char *search(char *hole, const char *end, size_t size)
+{
+    size_t fits_to_see = FIRST_FIT || NEXT_FIT ? 1 : GOOD_FIT ? 4 : SIZE_MAX;
+    struct walk walk = {.start = hole};
+    char *chosen = NULL;
+    for (; (hole = skip_slivers(hole, size, &walk)) != end; walk.steps++) {
+        const size_t found = IMPLICIT && is_used(hole) ? 0 : size_of(hole);
+        blocks_examined += MM_COUNT_SEARCHES;
+        if (found >= size) {
+            if (!chosen || (WORST_FIT ? found > size_of(chosen) : found < size_of(chosen)))
+                chosen = hole;
+            if (--fits_to_see == 0 || (found == size && !WORST_FIT))
+                break;
+        }
+        walk.largest = max(walk.largest, found);
+        hole = IMPLICIT ? hole + size_of(hole) : next_node(hole);
+    }
+    remember_slivers(walk, hole);
+    return chosen;
+}
+
+/* Next fit starts at the rover, and then goes round to it. */
+INLINE char *search_bin(size_t bin, size_t size)
+{
+    char *const head = IMPLICIT ? first_block() : next_node(sentinel_of(bin));
+    const bool resumes = NEXT_FIT && !is_sentinel(rover) && bin_of(size_of(rover)) == bin;
+    char *hole = search(resumes ? rover : head, sentinel_of(bin), size);
+    if (resumes && !hole)
+        hole = search(head, rover, size);
+    if (NEXT_FIT && hole)
+        rover = hole;
+    return hole;
+}
+
+/* Returns a hole of at least `size` bytes, or NULL. By default there is only one bin to try. */
+INLINE char *find_fit(size_t size)
+{
+    char *hole = NULL;
+    searches += MM_COUNT_SEARCHES;
+    for (uint64_t bins = SEGREGATED ? filled_bins & UINT64_MAX << bin_of(size) : 1; bins && !hole;
+         bins &= bins - 1)
+        hole = search_bin((size_t)(WORST_FIT ? 63 - __builtin_clzll(bins) : __builtin_ctzll(bins)),
+                          size);
+    return hole;
+}
+
+/* Makes sure of `size` bytes between `from` and brk, asking only for the shortfall, or CHUNK. */
+INLINE bool make_room(const char *from, size_t size)
+{
+    typedef int increment; /* what this edition's mem_sbrk takes */
+    const size_t largest_step = (size_t)1 << (8 * sizeof(increment) - 2);
+    while (size > (size_t)(heap_brk - from)) {
+        const size_t step = min(max(size - (size_t)(heap_brk - from), CHUNK), largest_step);
+        if (size > HEAP_REACH - offset_of(from) || mem_sbrk((increment)step) == (void *)-1)
+            return false;
+        heap_brk += step;
+    }
+    return true;
+}
+
+/* Lists the bytes from `block` to `end` as one hole, with any hole below them. */
+INLINE char *make_hole(char *block, char *end)
+{
+    if (is_prev_free(block)) {
+        block -= footer_below(block);
+        list_remove(block);
+    }
+    write_tags(block, (size_t)(end - block), 0);
+    list_insert(block, (size_t)(end - block));
+    return block;
+}
+
+/* Returns a new hole at the top, of `size` bytes and if possible `gap` more, or NULL. */
+INLINE char *extend_heap(size_t size, size_t gap)
+{
+    char *const block = heap_end;
+    size = TIGHT ? size : max(size, round_up(CHUNK, ALIGNMENT));
+    if (gap > 0 && make_room(block, size + gap))
+        size += gap;
+    else if (!make_room(block, size))
+        return NULL;
+    set_heap_end(block + size);
+    set_prev_free(heap_end, true);
+    return make_hole(block, heap_end);
+}
+
+/* A sliver that is too small even for another such block would only lengthen the searches. */
+static bool is_worth_splitting(size_t size, size_t rest)
+{
+    return rest >= max(max(SPLIT, MIN_BLOCK), TIGHT ? min(size, 2 * (size_t)ALIGNMENT) : 0);
+}
+
+/* Makes a used block at the front or the back of a hole. What is left stays free. */
+INLINE char *place(char *hole, size_t size, bool at_back)
+{
+    assert(!is_used(hole) && size <= size_of(hole));
+    const size_t rest = size_of(hole) - size;
+    if (!is_worth_splitting(size, rest)) {
+        list_remove(hole);
+        write_tags(hole, size + rest, USED);
+        set_prev_free(hole + size + rest, false);
+        return hole;
+    }
+    char *const block = at_back ? hole + rest : hole, *const left = at_back ? hole : hole + size;
+    list_replace(hole, left, rest);
+    write_tags(left, rest, 0);
+    write_tags(block, size, at_back ? USED | PREV_FREE : USED);
+    if (at_back)
+        set_prev_free(block + size, false);
+    return block;
+}
+
+/* Frees a used block, merged with any holes beside it. */
+INLINE void coalesce(char *block)
+{
+    assert(block >= first_block() && block < heap_end && is_used(block));
+    char *end = block + size_of(block);
+    if (TIGHT && end == heap_end) { /* Room at the top can grow to any size, so it is used last. */
+        if (is_prev_free(block))
+            list_remove(block -= footer_below(block));
+        set_heap_end(block);
+        return;
+    }
+    if (is_used(end)) {
+        set_prev_free(end, true);
+    } else {
+        list_remove(end);
+        end += size_of(end);
+    }
+    make_hole(block, end);
 }
 
 /* ==== The interface =========================================================================== */
 
-INLINE char *find_fit(size_t size);
-INLINE char *place(char *hole, size_t skip, size_t size);
-INLINE void coalesce(char *block);
-INLINE char *extend_heap(size_t size);
-static void open_lists(void);
-INLINE char *allocate_by_kind(char *hole, size_t size);
+static size_t gap_below(size_t size);
+INLINE bool goes_at_back(const char *hole, size_t size);
 INLINE char *resize(char *block, size_t size);
-NOINLINE char *allocate_to_grow(size_t old_size, size_t size);
+static char *trim(char *block, size_t skip, size_t size);
 
 /* The classic mm.h does not declare these. */
 void *mm_calloc(size_t count, size_t size);
 void *mm_memalign(size_t alignment, size_t request);
 size_t mm_usable_size(void *payload);
 bool mm_checkheap(int line);
+
+/* The request must be at most HEAP_REACH. */
+static size_t block_size_for(size_t request)
+{
+    return max(round_up(request + OVERHEAD, ALIGNMENT), MIN_BLOCK);
+}
 
 int mm_init(void)
 {
@@ -282,14 +499,14 @@ int mm_init(void)
     if (start == (void *)-1)
         return -1;
     heap_start = start + padding;
-    heap_brk = heap_end = heap_start + PREAMBLE;
+    heap_brk = heap_end = first_block();
     store(heap_end - WORD - WORD, USED); /* the prologue: a footer that stops merging downwards */
     store(heap_end - WORD, USED);        /* the epilogue: a header that stops merging upwards */
-    open_lists();
-    searches = blocks_examined = typical_size = 0;
-    if (!TIGHT) /* The textbook starts with a free chunk. */
-        mm_free(extend_heap(MIN_BLOCK));
-    return TIGHT || heap_end > first_block() ? 0 : -1;
+    for (size_t bin = 0; !IMPLICIT && bin < BIN_COUNT; bin++)
+        join(sentinel_of(bin), sentinel_of(bin));
+    rover = skip_from = skip_to = sentinel_of(0);
+    searches = blocks_examined = filled_bins = typical_size = skip_bound = skip_credit = 0;
+    return TIGHT || extend_heap(MIN_BLOCK, 0) ? 0 : -1; /* The textbook starts with a free chunk. */
 }
 
 void *mm_malloc(size_t request)
@@ -297,10 +514,10 @@ void *mm_malloc(size_t request)
     if (request == 0 || request > HEAP_REACH)
         return NULL;
     const size_t size = block_size_for(request);
-    char *const hole = find_fit(size);
-    if (TIGHT) /* This does what the last line does, but may use the other end of the hole. */
-        return allocate_by_kind(hole, size);
-    return hole ? place(hole, 0, size) : extend_heap(size);
+    char *hole = find_fit(size);
+    if (!hole)
+        hole = extend_heap(size, gap_below(size));
+    return hole ? place(hole, size, goes_at_back(hole, size)) : NULL;
 }
 
 void mm_free(void *payload)
@@ -314,13 +531,20 @@ size_t mm_usable_size(void *payload)
     return size_of(payload) - OVERHEAD;
 }
 
-NOINLINE void *move_elsewhere(char *block, size_t request)
+/* The same three steps, for a block that must have any free room after it. */
+NOINLINE char *allocate_in_front(size_t size)
 {
-    char *moved = TIGHT ? allocate_to_grow(size_of(block), block_size_for(request)) : NULL;
-    if (!moved)
-        moved = mm_malloc(request);
+    char *hole = find_fit(size);
+    if (!hole)
+        hole = extend_heap(size, 0);
+    return hole ? place(hole, size, false) : NULL;
+}
+
+/* Copies a block to `moved`, unless that is NULL. */
+NOINLINE char *move_block(char *block, char *moved)
+{
     if (moved) {
-        memcpy(moved, block, min(mm_usable_size(block), request));
+        memcpy(moved, block, min(mm_usable_size(block), mm_usable_size(moved)));
         mm_free(block);
     }
     return moved;
@@ -335,7 +559,7 @@ void *mm_realloc(void *payload, size_t request)
     if (request == 0 || request > HEAP_REACH)
         return NULL;
     char *const resized = TIGHT ? resize(payload, block_size_for(request)) : NULL;
-    return resized ? resized : move_elsewhere(payload, request);
+    return resized ? resized : move_block(payload, mm_malloc(request));
 }
 
 void *mm_calloc(size_t count, size_t size)
@@ -346,295 +570,50 @@ void *mm_calloc(size_t count, size_t size)
     return payload ? memset(payload, 0, count * size) : NULL;
 }
 
-/* ==== find_fit, place, coalesce and extend_heap =============================================== */
-
-static char *next_node(const char *node);
-INLINE void list_insert(char *hole, size_t size);
-INLINE void list_remove(const char *hole);
-INLINE char *search_bins(size_t size);
-INLINE char *first_fit_skipping(size_t size);
-
-/* Walks from `block` up to `end`, and takes the first hole that fits, or else compares them. */
-INLINE char *search(char *block, const char *end, size_t size)
+/* The alignment must be a power of two. What is skipped to reach it must have room for a hole. */
+void *mm_memalign(size_t alignment, size_t request)
 {
-    size_t fits_to_see = FIRST_FIT || NEXT_FIT ? 1 : GOOD_FIT ? 4 : SIZE_MAX, chosen_size = 0;
-    char *chosen = NULL;
-    for (; block != end; block = IMPLICIT ? block + size_of(block) : next_node(block)) {
-        const size_t found = IMPLICIT && is_used(block) ? 0 : free_size(block);
-        blocks_examined += MM_COUNT_SEARCHES;
-        if (found < size)
-            continue;
-        if (!chosen || (WORST_FIT ? found > chosen_size : found < chosen_size)) {
-            chosen = block;
-            chosen_size = found;
-        }
-        if (--fits_to_see == 0 || (found == size && !WORST_FIT))
-            break;
-    }
-    return chosen;
-}
-
-/* Returns a hole of at least `size` bytes, still listed, or NULL. */
-INLINE char *find_fit(size_t size)
-{
-    searches += MM_COUNT_SEARCHES;
-    if (SKIPS) /* This finds the hole that the last line would, sooner. */
-        return first_fit_skipping(size);
-    if (IMPLICIT || SEGREGATED || NEXT_FIT)
-        return search_bins(size);
-    return search(next_node(heap_start), heap_start, size); /* from the sentinel round to itself */
-}
-
-INLINE void make_hole(char *block, size_t size)
-{
-    write_tags(block, size, 0);
-    list_insert(block, size);
-}
-
-/* Makes a used block `skip` bytes into a hole. What is left on either side stays free. */
-INLINE char *place(char *hole, size_t skip, size_t size)
-{
-    assert(!is_used(hole) && skip + size <= size_of(hole) && (skip == 0 || skip >= MIN_BLOCK));
-    char *const block = hole + skip;
-    const size_t rest = free_size(hole) - skip - size;
-    const size_t flags = skip > 0 ? USED | PREV_FREE : USED;
-    list_remove(hole);
-    if (skip > 0)
-        make_hole(hole, skip);
-    if (rest >= MIN_SPLIT) {
-        write_tags(block, size, flags);
-        make_hole(block + size, rest);
-    } else {
-        write_tags(block, size + rest, flags);
-        set_prev_free(block + size + rest, false);
-    }
-    return block;
-}
-
-/* Frees a used block, merged with any holes beside it. */
-INLINE void coalesce(char *block)
-{
-    assert(block >= first_block() && block < heap_end && is_used(block));
-    char *end = block + size_of(block);
-    if (is_prev_free(block)) {
-        block -= footer_below(block);
-        list_remove(block);
-    }
-    if (TIGHT && end == heap_end) { /* Room at the top can grow to any size, so it is used last. */
-        set_heap_end(block);
-        return;
-    }
-    if (is_used(end)) {
-        set_prev_free(end, true);
-    } else {
-        list_remove(end);
-        end += free_size(end);
-    }
-    make_hole(block, (size_t)(end - block));
-}
-
-/* Makes sure of `size` bytes between `from` and brk, asking only for the shortfall, or CHUNK. */
-INLINE bool make_room(const char *from, size_t size)
-{
-    typedef int increment; /* what this edition's mem_sbrk takes */
-    const size_t largest_step = (size_t)1 << (8 * sizeof(increment) - 2);
-    if (size > HEAP_REACH - offset_of(from))
-        return false;
-    while (size > (size_t)(heap_brk - from)) {
-        const size_t step = min(max(size - (size_t)(heap_brk - from), CHUNK), largest_step);
-        if (mem_sbrk((increment)step) == (void *)-1)
-            return false;
-        heap_brk += step;
-    }
-    return true;
-}
-
-/* Makes a used block at the top of the heap, or returns NULL. */
-INLINE char *extend_heap(size_t size)
-{
-    char *const block = heap_end;
-    const size_t growth = TIGHT ? size : max(size, round_up(CHUNK, ALIGNMENT));
-    if (!make_room(block, growth))
+    if (request == 0 || alignment > HEAP_REACH / 4 || request > HEAP_REACH - 2 * alignment)
         return NULL;
-    write_tags(block, growth, !TIGHT && is_prev_free(block) ? USED | PREV_FREE : USED);
-    set_heap_end(block + growth);
-    if (TIGHT)
-        return block;
-    mm_free(block); /* The textbook makes a hole of the whole chunk, and places the block in it. */
-    return place(heap_end - footer_below(heap_end), 0, size);
+    const size_t size = block_size_for(request);
+    char *const block =
+        allocate_in_front(size + (alignment > ALIGNMENT ? alignment + MIN_BLOCK : 0));
+    const uintptr_t at = (uintptr_t)block;
+    const size_t skip = at & (alignment - 1) ? round_up(at + MIN_BLOCK, alignment) - at : 0;
+    return block ? trim(block, skip, size) : NULL;
 }
 
-/* Makes a used block at the front of the hole that a search gave, or else in new memory. */
-INLINE char *allocate(char *hole, size_t size)
-{
-    return hole ? place(hole, 0, size) : extend_heap(size);
-}
-
-/* ==== Free lists ============================================================================== */
-
-/* Each list is a ring through a sentinel, so neither end of it is a special case. */
-
-static char *load_link(const char *at)
-{
-    return POINTER_LINKS ? (char *)load(at) : heap_start + load(at);
-}
-
-static void store_link(char *at, const char *target)
-{
-    store(at, POINTER_LINKS ? (size_t)target : offset_of(target));
-}
-
-static char *next_node(const char *node)
-{
-    return load_link(node);
-}
-
-static char *prev_node(const char *node)
-{
-    return load_link(node + WORD);
-}
-
-static void join(char *node, char *next)
-{
-    store_link(node, next);
-    store_link(next + WORD, node);
-}
-
-INLINE void link_after(char *prev, char *node)
-{
-    join(node, next_node(prev));
-    join(prev, node);
-}
-
-/* Bins are 16 bytes wide up to 128, and then there are four to each doubling. */
-static size_t bin_of(size_t size)
-{
-    if (!SEGREGATED)
-        return 0;
-    const size_t units = size / 16;
-    const size_t doublings = (size_t)(63 - __builtin_clzll(units | 4)) - 2;
-    return min(4 * doublings + (units >> doublings) - 1, BIN_COUNT - 1);
-}
-
-static char *sentinel_of(size_t bin)
-{
-    return IMPLICIT ? heap_end : heap_start + bin * NODE;
-}
-
-static void open_lists(void)
-{
-    for (size_t bin = 0; !IMPLICIT && bin < BIN_COUNT; bin++)
-        join(sentinel_of(bin), sentinel_of(bin));
-    if (NEXT_FIT)
-        rover = sentinel_of(0);
-    if (SKIPS)
-        skip_from = skip_to = sentinel_of(0);
-    filled_bins = skip_bound = skip_credit = 0;
-}
-
-INLINE void list_insert(char *hole, size_t size)
-{
-    if (IMPLICIT)
-        return;
-    char *const sentinel = sentinel_of(bin_of(size));
-    char *prev = LIFO || BY_ADDRESS ? sentinel : prev_node(sentinel);
-    while (BY_ADDRESS && next_node(prev) != sentinel && next_node(prev) < hole)
-        prev = next_node(prev);
-    link_after(prev, hole);
-    if (SEGREGATED)
-        filled_bins |= (uint64_t)1 << bin_of(size);
-}
-
-INLINE void list_remove(const char *hole)
-{
-    if (IMPLICIT)
-        return;
-    char *const prev = prev_node(hole), *const next = next_node(hole);
-    assert(next_node(prev) == hole && prev_node(next) == hole);
-    join(prev, next);
-    if (SEGREGATED && prev == next) /* Only the sentinel is left. */
-        filled_bins ^= (uint64_t)1 << offset_of(prev) / NODE;
-    if (NEXT_FIT && rover == hole) /* Whatever marks a place in the list moves on. */
-        rover = next;
-    if (SKIPS && skip_from == hole)
-        skip_from = next;
-    if (SKIPS && skip_to == hole)
-        skip_to = next;
-}
-
-static bool is_sentinel(const char *node)
-{
-    return node >= sentinel_of(0) && node <= sentinel_of(BIN_COUNT - 1);
-}
-
-INLINE char *search_bin(size_t bin, size_t size)
-{
-    char *const head = IMPLICIT ? first_block() : next_node(sentinel_of(bin));
-    const bool resumes = NEXT_FIT && !is_sentinel(rover) && bin_of(size_of(rover)) == bin;
-    char *hole = search(resumes ? rover : head, sentinel_of(bin), size);
-    if (resumes && !hole)
-        hole = search(head, rover, size);
-    if (NEXT_FIT && hole)
-        rover = hole;
-    return hole;
-}
-
-/* Tries the filled bins that may have a fit, from the smallest up; for worst fit, the largest. */
-INLINE char *search_bins(size_t size)
-{
-    if (!SEGREGATED)
-        return search_bin(0, size);
-    char *hole = NULL;
-    for (uint64_t left = filled_bins & UINT64_MAX << bin_of(size); left && !hole;
-         left &= left - 1) {
-        const int bin = WORST_FIT ? 63 - __builtin_clzll(left) : __builtin_ctzll(left);
-        hole = search_bin((size_t)bin, size);
-    }
-    return hole;
-}
-
-/* ==== First fit that skips ==================================================================== */
+/* ==== Idea 1: first fit skips the slivers ===================================================== */
 
 /*
  * Slivers pile up in a LIFO list, and every search walks past them again. So remember one range
  * that a search has passed, and its largest size. A request for more jumps over it, and ends at the
  * very hole that a plain search would. New holes join at the head, never inside the range.
- *
- * A range starts with a credit of a few times the walk that found it. Later walks use that up,
- * and only then is it given up for a new one. Until then it widens whenever that keeps its bound.
  */
-enum { CREDIT_WALKS = 4 };
 
-INLINE char *first_fit_skipping(size_t size)
+INLINE char *skip_slivers(char *hole, size_t size, struct walk *walk)
 {
-    char *const end = sentinel_of(0), *const head = next_node(end), *hole = head;
-    if (head == end || free_size(head) >= size) { /* Most searches end here. */
-        blocks_examined += MM_COUNT_SEARCHES && head != end;
-        return head == end ? NULL : head;
-    }
-    size_t walked = 0, largest = 0;
-    bool jumped = false;
-    for (;; hole = next_node(hole), walked++) {
-        if (hole == skip_from && size > skip_bound) {
-            hole = skip_to;
-            largest = max(largest, skip_bound);
-            jumped = true;
-        }
-        if (hole == end || free_size(hole) >= size)
-            break;
-        largest = max(largest, free_size(hole));
-    }
-    blocks_examined += MM_COUNT_SEARCHES ? walked + (hole != end) : 0;
-    if (walked > skip_credit || (jumped && largest == skip_bound)) {
-        skip_from = head;
-        skip_to = hole;
-        skip_bound = largest;
-    }
-    skip_credit = walked > skip_credit ? CREDIT_WALKS * walked : skip_credit - walked;
-    return hole == end ? NULL : hole;
+    if (!SKIPS || hole != skip_from || size <= skip_bound)
+        return hole;
+    walk->largest = max(walk->largest, skip_bound);
+    walk->has_jumped = true;
+    return skip_to;
 }
 
-/* ==== Keeping each kind of block among its own ================================================ */
+/* A range gives way once later walks add up to twice its own. Till then it may only widen. */
+INLINE void remember_slivers(struct walk walk, char *end)
+{
+    if (!SKIPS || walk.steps == 0)
+        return;
+    if (walk.steps > skip_credit || (walk.has_jumped && walk.largest == skip_bound)) {
+        skip_from = walk.start;
+        skip_to = end;
+        skip_bound = walk.largest;
+    }
+    skip_credit = walk.steps > skip_credit ? 2 * walk.steps : skip_credit - walk.steps;
+}
+
+/* ==== Idea 2: each kind of block stays among its own ========================================== */
 
 /*
  * A small block that outlives its large neighbours pins their holes apart. If a buffer grows by
@@ -650,95 +629,78 @@ enum {
     GAP_BLOCKS = 256, /* ...and at most this many times the block. */
 };
 
-/* Makes two used blocks of one, and returns the second. */
-static char *split(char *block, size_t size)
+static bool is_small(size_t size)
 {
-    const size_t rest = size_of(block) - size;
-    set_used_size(block, size);
-    write_tags(block + size, rest, USED);
-    return block + size;
-}
-
-/* Frees what a used block has beyond `size`, if that is enough to make a block. */
-static char *trim_back(char *block, size_t size)
-{
-    if (size_of(block) - size >= MIN_SPLIT)
-        mm_free(split(block, size));
-    return block;
-}
-
-/* Frees the first `skip` bytes of a used block: 0, or at least MIN_BLOCK. */
-static char *trim_front(char *block, size_t skip)
-{
-    if (skip > 0) {
-        split(block, skip);
-        mm_free(block);
-    }
-    return block + skip;
+    return TIGHT && size < typical_size / 2;
 }
 
 /* At the top of the heap, a small block leaves a gap below it, for both kinds to fill. */
-NOINLINE char *extend_with_gap(size_t size)
+static size_t gap_below(size_t size)
 {
-    const size_t gap = min(offset_of(heap_brk) / GAP_SHARE / size, GAP_BLOCKS) * size;
-    char *const block = gap > size ? extend_heap(gap + size) : NULL;
-    return block ? trim_front(block, gap) : extend_heap(size);
+    const size_t blocks = is_small(size) ? offset_of(heap_brk) / GAP_SHARE / size : 0;
+    return blocks > 1 ? min(blocks, GAP_BLOCKS) * size : 0;
 }
 
-INLINE char *allocate_by_kind(char *hole, size_t size)
+INLINE bool goes_at_back(const char *hole, size_t size)
 {
-    const bool is_small = size < typical_size / 2;
+    const bool was_small = is_small(size);
     typical_size = typical_size - typical_size / MEMORY + size / MEMORY;
-    if (!hole && is_small)
-        return extend_with_gap(size);
-    if (!hole || free_size(hole) - size < MIN_SPLIT)
-        return allocate(hole, size);
-    const size_t rest = free_size(hole) - size;
-    const size_t above = size_of(hole + size + rest);
-    const bool is_large = size > max(typical_size, NOT_LARGE);
-    if (is_small ? above < typical_size : is_large && above > size / 2 && above / 2 < size)
-        return place(hole, rest, size);
-    return place(hole, 0, size);
+    if (!TIGHT || !is_worth_splitting(size, size_of(hole) - size))
+        return false;
+    const size_t above = size_of(hole + size_of(hole));
+    return was_small ? above < typical_size
+                     : size > max(typical_size, NOT_LARGE) && above > size / 2 && above / 2 < size;
 }
 
-/* ==== Realloc without copying ================================================================= */
+/* ==== Idea 3: realloc copies as little as it can ============================================== */
 
 enum {
     SLIDE_SHARE = 32,   /* The top block slides down only to gain this fraction of its size. */
     HEADROOM_SHARE = 8, /* A block that is copied to grow gains at least this fraction. */
 };
 
-/* Takes in the hole above a used one. */
+static void set_used_size(char *block, size_t size)
+{
+    write_tags(block, size, header_of(block) & FLAGS);
+}
+
+/* Keeps `size` bytes of a used block, from `skip` on: 0, or at least MIN_BLOCK. Frees the rest. */
+static char *trim(char *block, size_t skip, size_t size)
+{
+    const size_t rest = size_of(block) - skip - size;
+    if (is_worth_splitting(size, rest)) {
+        set_used_size(block, skip + size);
+        write_tags(block + skip + size, rest, USED);
+        coalesce(block + skip + size);
+    }
+    if (skip > 0) {
+        write_tags(block + skip, size_of(block) - skip, USED | PREV_FREE);
+        make_hole(block, block + skip);
+    }
+    return block + skip;
+}
+
+/* Takes in any hole above a used block. */
 static void absorb_above(char *block)
 {
     char *const above = block + size_of(block);
-    if (is_used(above))
-        return;
-    list_remove(above);
-    set_used_size(block, size_of(block) + size_of(above));
-    set_prev_free(block + size_of(block), false);
+    if (!is_used(above))
+        set_used_size(block, size_of(block) + size_of(place(above, size_of(above), false)));
 }
 
 /* Moves a used block down into the hole below it, `margin` bytes from the hole's start. */
 NOINLINE char *slide_down(char *block, size_t margin, size_t size)
 {
-    const size_t payload_size = size_of(block) - OVERHEAD;
+    const size_t payload_size = mm_usable_size(block);
     char *const start = block - footer_below(block);
     absorb_above(block);
-    char *end = block + size_of(block);
+    char *const end = block + size_of(block);
     list_remove(start);
     memmove(start + margin, block, payload_size);
-    if (end == heap_end) {
-        end = start + margin + size;
-        set_heap_end(end);
-    }
-    write_tags(start, (size_t)(end - start), USED);
-    return trim_back(trim_front(start, margin), size);
-}
-
-static size_t free_bytes_below(const char *block)
-{
-    return is_prev_free(block) ? footer_below(block) : 0;
+    write_tags(start, end == heap_end ? margin + size : (size_t)(end - start), USED);
+    if (end == heap_end)
+        set_heap_end(start + margin + size);
+    return trim(start, margin, size);
 }
 
 /*
@@ -747,7 +709,7 @@ static size_t free_bytes_below(const char *block)
  */
 INLINE char *grow_top_block(char *block, size_t size)
 {
-    const size_t below = free_bytes_below(block);
+    const size_t below = is_prev_free(block) ? footer_below(block) : 0;
     const size_t margin = 2 * (min(typical_size, below / 2) & -(size_t)ALIGNMENT) + MIN_BLOCK;
     if (below > margin + size / SLIDE_SHARE)
         return make_room(block - below + margin, size) ? slide_down(block, margin, size) : NULL;
@@ -759,83 +721,30 @@ INLINE char *grow_top_block(char *block, size_t size)
 }
 
 /* Without headroom, blocks that grow in turn by small steps would be copied at every step. */
-static size_t with_headroom(size_t old_size, size_t size)
-{
-    if (size <= old_size)
-        return size;
-    return max(size, old_size + old_size / HEADROOM_SHARE / ALIGNMENT * ALIGNMENT);
-}
-
-/* A block that has grown may grow again, so it goes in front of any free room. */
-NOINLINE char *allocate_to_grow(size_t old_size, size_t size)
-{
-    size = with_headroom(old_size, size);
-    return allocate(find_fit(size), size);
-}
-
-/* Grows a block using only its neighbours, or returns NULL and changes nothing. */
-NOINLINE char *grow_among_neighbours(char *block, size_t size)
-{
-    const char *const above = block + size_of(block);
-    const size_t reach = size_of(block) + (is_used(above) ? 0 : size_of(above));
-    if (size <= reach) {
-        absorb_above(block);
-        return trim_back(block, size);
-    }
-    size = with_headroom(size_of(block), size);
-    return size <= free_bytes_below(block) + reach ? slide_down(block, 0, size) : NULL;
-}
-
-/* Resizes a block where it is, or within its neighbours. Returns NULL if it must move elsewhere. */
-INLINE char *resize(char *block, size_t size)
+NOINLINE char *grow_inner_block(char *block, size_t size)
 {
     const size_t old_size = size_of(block);
-    if (size <= old_size) /* What is no more than headroom stays. */
-        return old_size - size > size / HEADROOM_SHARE ? trim_back(block, size) : block;
-    return block + old_size == heap_end ? grow_top_block(block, size)
-                                        : grow_among_neighbours(block, size);
-}
-
-/* ==== Stricter alignment ====================================================================== */
-
-/* The distance from `at` to the next aligned address that leaves no gap, or room for a block. */
-static size_t gap_to_align(uintptr_t at, size_t alignment)
-{
-    const size_t gap = -at & (alignment - 1);
-    return gap == 0 || gap >= MIN_BLOCK ? gap : gap + round_up(MIN_BLOCK, alignment);
-}
-
-/* Makes a used block at the first aligned address of a hole, or of new memory. */
-static char *allocate_aligned(char *hole, size_t size, uintptr_t origin, size_t alignment)
-{
-    const size_t gap = gap_to_align((uintptr_t)(hole ? hole : heap_end) - origin, alignment);
-    if (hole)
-        return place(hole, gap, size);
-    char *const block = extend_heap(gap + size);
-    return block ? trim_front(block, gap) : NULL;
-}
-
-/* The alignment must be a power of two. */
-void *mm_memalign(size_t alignment, size_t request)
-{
-    if (request == 0 || alignment > HEAP_REACH / 2 || request > HEAP_REACH - alignment)
-        return NULL;
-    const size_t size = block_size_for(request);
-    alignment = max(alignment, ALIGNMENT);
-    const size_t padded = size + alignment + MIN_BLOCK; /* enough at any address */
-    char *hole = find_fit(size);
-    if (hole && gap_to_align((uintptr_t)hole, alignment) + size > size_of(hole))
-        hole = find_fit(padded);
-    if (!TIGHT && !hole) {
-        mm_free(extend_heap(padded));
-        hole = find_fit(padded);
+    const size_t reach = old_size + (is_used(block + old_size) ? 0 : size_of(block + old_size));
+    const size_t roomy = max(size, old_size + old_size / HEADROOM_SHARE / ALIGNMENT * ALIGNMENT);
+    if (size <= reach) {
+        absorb_above(block);
+        return trim(block, 0, size);
     }
-    return TIGHT || hole ? allocate_aligned(hole, size, 0, alignment) : NULL;
+    if (is_prev_free(block) && roomy <= footer_below(block) + reach)
+        return slide_down(block, 0, roomy);
+    return move_block(block, allocate_in_front(roomy));
+}
+
+/* Returns NULL, and changes nothing, if the heap has no room for the way that it would choose. */
+INLINE char *resize(char *block, size_t size)
+{
+    if (size <= size_of(block)) /* What is no more than headroom stays. */
+        return size_of(block) - size > size / HEADROOM_SHARE ? trim(block, 0, size) : block;
+    const bool is_top = block + size_of(block) == heap_end;
+    return is_top ? grow_top_block(block, size) : grow_inner_block(block, size);
 }
 
 /* ==== The heap checker ======================================================================== */
-
-/* Each check may rely on those before it, so that a broken heap cannot crash the checker. */
 
 /* The holes that the heap walk finds, less those that the lists hold. */
 struct census {
@@ -849,11 +758,6 @@ static bool holds(bool truth, const char *invariant, const void *where)
         fprintf(stderr, "mm_checkheap: %s, at %p (heap offset %td)\n", invariant, where,
                 (const char *)where - heap_start);
     return truth;
-}
-
-static bool could_be_block(const char *at)
-{
-    return at >= first_block() && at < heap_end && offset_of(at) % ALIGNMENT == 0;
 }
 
 static bool check_ends(void)
@@ -895,39 +799,26 @@ static bool check_blocks(struct census *census)
 }
 
 /* A ring whose every link is returned cannot loop without passing its sentinel. */
-static bool check_link(const char *node, const char *sentinel)
-{
-    const char *const next = next_node(node);
-    return holds(next == sentinel || could_be_block(next), "a next link leaves the heap", node) &&
-           holds(prev_node(next) == node, "a next link is not matched by a prev link", node);
-}
-
 static bool check_bin(size_t bin, struct census *census)
 {
     const char *const sentinel = sentinel_of(bin);
-    for (const char *node = sentinel; check_link(node, sentinel); node = next_node(node)) {
-        const char *const block = next_node(node);
-        if (block == sentinel)
+    for (const char *node = sentinel, *next;; node = next) {
+        next = next_node(node);
+        const bool is_block =
+            next >= first_block() && next < heap_end && offset_of(next) % ALIGNMENT == 0;
+        if (!holds(next == sentinel || is_block, "a next link leaves the heap", node) ||
+            !holds(prev_node(next) == node, "a next link is not matched by a prev link", node))
+            return false;
+        if (next == sentinel)
             return holds(!SEGREGATED || (filled_bins >> bin & 1) == (node != sentinel),
                          "the bitmap is wrong about a bin", sentinel);
+        if (!holds(!is_used(next), "a used block is on a free list", next) ||
+            !holds(bin_of(size_of(next)) == bin, "a block is in the wrong bin", next) ||
+            !holds(!BY_ADDRESS || node < next, "a list is out of address order", next))
+            return false;
         census->count--;
-        census->address_sum -= offset_of(block);
-        if (!holds(!is_used(block), "a used block is on a free list", block) ||
-            !holds(bin_of(size_of(block)) == bin, "a block is in the wrong bin", block) ||
-            !holds(!BY_ADDRESS || node == sentinel || node < block,
-                   "a list is out of address order", block))
-            return false;
+        census->address_sum -= offset_of(next);
     }
-    return false;
-}
-
-static bool check_lists(struct census *census)
-{
-    for (size_t bin = 0; bin < BIN_COUNT; bin++)
-        if (!check_bin(bin, census))
-            return false;
-    return holds(census->count == 0 && census->address_sum == 0,
-                 "the lists do not hold exactly the free blocks", heap_start);
 }
 
 static bool check_range(void)
@@ -936,17 +827,21 @@ static bool check_range(void)
     while (node != skip_from && !is_sentinel(node))
         node = next_node(node);
     const bool starts = node == skip_from;
-    while (node != skip_to && !is_sentinel(node) && free_size(node) <= skip_bound)
+    while (node != skip_to && !is_sentinel(node) && size_of(node) <= skip_bound)
         node = next_node(node);
     return holds(starts && node == skip_to, "the range to skip is wrong", node);
 }
 
-/* Returns true if the heap is sound. If not, it says which invariant broke, and where. */
+/* Says which invariant broke, if any, and where. Each check keeps the next from crashing. */
 bool mm_checkheap(int line)
 {
     struct census census = {0};
-    const bool is_sound = check_ends() && check_blocks(&census) &&
-                          (IMPLICIT || check_lists(&census)) && (!SKIPS || check_range());
+    bool is_sound = check_ends() && check_blocks(&census);
+    for (size_t bin = 0; is_sound && !IMPLICIT && bin < BIN_COUNT; bin++)
+        is_sound = check_bin(bin, &census);
+    is_sound = is_sound && (!SKIPS || check_range()) &&
+               holds(IMPLICIT || (census.count == 0 && census.address_sum == 0),
+                     "the lists do not hold exactly the free blocks", heap_start);
     if (!is_sound)
         fprintf(stderr, "mm_checkheap: called for line %d\n", line);
     return is_sound;

@@ -71,7 +71,7 @@ links_tool() {
     for program in mdriver mmtrace mmgrade; do
         check "$program links" links $program
     done
-    check "the tuned allocator links" links_driver slabs.c POLICY=tuned
+    check "the tuned allocator links" links_driver boundaries.c POLICY=tuned
     for file in planted edition2013 edition2016; do
         check "$file.c links" links_driver $file.c MM=tests/fixtures/$file.c
     done

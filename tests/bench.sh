@@ -24,7 +24,7 @@ check "make bench counts each trace as the driver does" counts_by_weight
 finds_cliffs() {
     slow
     run 0 make -s cliffs SEEDS=2-3
-    says '^build/cliffs/mixed-3\.rep: [0-9.]+% against [0-9.]+%' 'a stack of 17 blocks' '^2 workloads'
+    says '^build/cliffs/mixed-3\.rep: [0-9.]+% against [0-9.]+%' 'a stack of 17 blocks' '^build/cliffs/copied-2' '^4 workloads'
     ./mmtrace generate mixed --seed 3 | cmp - build/cliffs/mixed-3.rep
     run 2 make -s cliffs SEEDS=3
     complains 'not a range'

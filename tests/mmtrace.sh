@@ -10,7 +10,8 @@ for pattern in tiny tiny-realloc coalesce random pinned grow doubling churn phas
 done
 
 keeps_checksum() { [ "$(./mmtrace generate "$1" --seed 7 | cksum | cut -d ' ' -f 1)" = "$2" ]; }
-for pair in buried:4080619784 comb:426760896 shrink:1954028880 survivors:1619649764 mixed:2051999374; do
+for pair in buried:4080619784 comb:426760896 shrink:1954028880 survivors:1619649764 mixed:2051999374 \
+    copied:1109536554; do
     check "generate ${pair%:*}, which is not shipped, gives the same trace as ever" \
         keeps_checksum "${pair%:*}" "${pair#*:}"
 done

@@ -27,7 +27,8 @@ keeps_up_with() {
 
 for habit in 'shrink --size 20' 'shrink --size 400' 'shrink --size 3000 --blocks 300' \
     'survivors --size 16' 'survivors --size 32 --seed 2' buried 'comb --size 96' \
-    'mixed --seed 321' 'mixed --seed 847' 'mixed --seed 993'; do
+    'mixed --seed 321' 'mixed --seed 847' 'mixed --seed 993' 'pinned --size 1000' \
+    'copied --seed 1' 'copied --seed 2' 'copied --seed 3' 'copied --seed 4'; do
     check "no cliff on $habit" keeps_up_with $habit
 done
 

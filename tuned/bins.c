@@ -1,207 +1,204 @@
 /*
- * Finding a hole. mm.c puts every new hole on its one list, which here is the inbox. A search first
- * sorts the inbox into bins, so a hole that merges again before then is never sorted at all. A heap
- * with few holes has no bins, and a hole too large for any bin stays in the inbox.
+ * Finding a hole. Holes wait in FIFO rings, eight to each doubling of size, and the last ring takes
+ * all that are larger. A heap starts with one, in its preamble.
+ *
+ *   hole:   | next | prev | size | ... | size | the next block's header |
+ *   table:  | bitmap of the rings that may have a hole, from the right | sentinels ... |
  */
 
 enum {
-    BINS_A_DOUBLING = 8,
-    MOST_BINS = 256, /* for holes of up to 256 GiB */
-    BITMAP_SIZE = MOST_BINS / 8,
-    CROWD = 16,           /* More holes than this are worth a table of bins... */
-    LARGE_HEAP = 1 << 18, /* ...and in a heap of this size, any are. */
-    FEW_PROBES = 8,       /* of a request's own bin, before it cuts up a larger hole */
-    MANY_PROBES = 32,     /* and before it grows the heap */
+    BINS_TO_DOUBLE = 8,
+    MOST_BINS = 192,
+    FEW_PROBES = 4,   /* of a request's own bin, if a larger bin has a hole... */
+    MANY_PROBES = 32, /* ...and if none has */
 };
 
-/* The sentinels follow a bitmap. A clear bit means an empty bin; a set one is only a hint. */
-static char *bin_table;
-static uint16_t bin_count;
-static size_t largest_binned; /* No hole in a bin is larger. */
+static char *bins;
+static size_t largest_hole; /* None is larger, though this one may have gone. */
+static uint8_t last_bin;
+static uint8_t crowding; /* how many searches have met several holes in the last bin */
+__attribute__((unused)) static uint64_t searches, blocks_examined; /* for `make compare` */
 
-static char *inbox(void)
+INLINE char *next_node(const char *node)
 {
-    return sentinel_of(0);
+    return POINTER_LINKS ? (char *)load(node) : heap_start + load(node);
 }
 
-/* Bins are 16 bytes wide, until that is less than a doubling's share. */
-static size_t bin_for(size_t size)
+INLINE char *prev_node(const char *node)
 {
-    const int top_bit = 63 ^ __builtin_clzll(size | (size_t)BINS_A_DOUBLING * 16);
-    const size_t width_bit = (size_t)(top_bit - __builtin_ctz(BINS_A_DOUBLING));
-    return (width_bit - 4) * BINS_A_DOUBLING + (size >> width_bit);
+    return next_node(node + WORD);
 }
 
-static char *bin_at(size_t bin)
+INLINE void join(char *node, char *next)
 {
-    return bin_table + bin * NODE;
+    store(node, POINTER_LINKS ? (size_t)next : offset_of(next));
+    store(next + WORD, POINTER_LINKS ? (size_t)node : offset_of(node));
 }
 
-static uint64_t *bitmap_word(size_t bin)
+INLINE size_t hole_size(const char *hole)
 {
-    return (uint64_t *)(void *)(bin_table - BITMAP_SIZE) + bin / 64;
+    return is_crumb(hole) ? MIN_BLOCK : load(hole + NODE);
 }
 
-static uint64_t bit(size_t index)
+INLINE size_t hole_size_below(const char *edge)
 {
-    return (uint64_t)1 << index % 64;
+    return is_crumb(edge - NODE) ? MIN_BLOCK : load(edge - NODE);
 }
 
-/* ---- Searching the bins ---- */
+/* A float's exponent and first three bits are such a scale, and are quicker to get than a log. */
+INLINE size_t bin_for(size_t size)
+{
+    enum { FIRST = 16 * BINS_TO_DOUBLE, FIRST_AS_BIN = (127 + 7) * BINS_TO_DOUBLE };
+    const union {
+        float value;
+        uint32_t bits;
+    } scaled = {(float)(intptr_t)(size + FIRST)};
+    return (scaled.bits >> 20) - FIRST_AS_BIN;
+}
 
-/* The first hole of the first bin from this one up that has any. */
+INLINE size_t bin_of(size_t size)
+{
+    return min(bin_for(size), last_bin);
+}
+
+INLINE char *ring_of(size_t bin)
+{
+    return bins + bin * NODE;
+}
+
+INLINE eight_bytes *bitmap_word(size_t bin)
+{
+    return (eight_bytes *)(void *)bins - 1 - bin / 64;
+}
+
+INLINE void link_hole(char *hole, size_t size)
+{
+    assert(size >= MIN_BLOCK && size % GRANULE == 0);
+    if (HAS_CRUMBS && size == MIN_BLOCK) {
+        link_crumb(hole);
+        return;
+    }
+    const size_t bin = bin_of(size);
+    *bitmap_word(bin) |= (uint64_t)1 << bin % 64;
+    largest_hole = max(largest_hole, size);
+    join(prev_node(ring_of(bin)), hole);
+    join(hole, ring_of(bin));
+    store(hole + NODE, size);
+    store(hole + size - NODE, size);
+}
+
+INLINE void unlink_hole(const char *hole)
+{
+    if (is_crumb(hole))
+        unlink_crumb(hole);
+    else
+        join(prev_node(hole), next_node(hole));
+}
+
+/* The oldest hole of the first bin from this one that has any. Only here is a bit cleared. */
 INLINE char *first_hole_from(size_t bin)
 {
-    while (bin < bin_count) {
-        const uint64_t hints = *bitmap_word(bin) >> bin % 64;
-        if (!hints) {
+    while (bin <= last_bin) {
+        const uint64_t later = *bitmap_word(bin) >> bin % 64;
+        if (!later) {
             bin = (bin | 63) + 1;
             continue;
         }
-        bin += (size_t)__builtin_ctzll(hints);
-        if (next_node(bin_at(bin)) != bin_at(bin))
-            return next_node(bin_at(bin));
-        *bitmap_word(bin) &= ~bit(bin);
+        bin += (size_t)__builtin_ctzll(later);
+        if (next_node(ring_of(bin)) != ring_of(bin))
+            return next_node(ring_of(bin));
+        *bitmap_word(bin) &= ~((uint64_t)1 << bin % 64);
     }
     return NULL;
 }
 
-/* Holes that are too small go to the back, so no fit stays buried behind them. */
-static char *probe_bin(char *sentinel, size_t size, size_t probes)
+/* Tries a request's own bin. The holes that it passes go to the back, so no fit stays buried. */
+NOINLINE char *probe(size_t size)
 {
-    char *hole = next_node(sentinel);
-    for (; hole != sentinel && free_size(hole) < size && probes > 0; probes--) {
-        blocks_examined += MM_COUNT_SEARCHES;
+    char *const larger = first_hole_from(bin_of(size) + 1), *const ring = ring_of(bin_of(size));
+    char *hole = next_node(ring);
+    for (int left = larger ? FEW_PROBES : MANY_PROBES;
+         left > 0 && hole != ring && hole_size(hole) < size; left--) {
         hole = next_node(hole);
+        blocks_examined += MM_COUNT_SEARCHES;
     }
-    if (hole == sentinel)
-        return NULL;
-    list_remove(sentinel);
-    link_after(prev_node(hole), sentinel);
-    return free_size(hole) >= size ? hole : NULL;
-}
-
-/* `other` may be NULL. */
-static char *smaller_hole(char *hole, char *other)
-{
-    return other && free_size(other) <= free_size(hole) ? other : hole;
-}
-
-/* The first hole in the request's own bin is too small. */
-NOINLINE char *search_further(size_t size, char *fallback)
-{
-    char *const larger = first_hole_from(bin_for(size) + 1);
-    char *const other = larger ? smaller_hole(larger, fallback) : fallback;
-    char *const own = probe_bin(bin_at(bin_for(size)), size, other ? FEW_PROBES : MANY_PROBES);
-    return own ? smaller_hole(own, other) : other;
-}
-
-/* Returns `fallback`, which fits or is NULL, unless the bins have a better fit. */
-INLINE char *search_bins_for(size_t size, char *fallback)
-{
-    if (size > largest_binned)
-        return fallback;
-    char *const hole = first_hole_from(bin_for(size));
-    if (!hole) {
-        largest_binned = size - 1;
-        return fallback;
+    if (hole == ring) {
+        largest_hole = larger ? largest_hole : size - 1;
+        return larger;
     }
-    return free_size(hole) >= size ? smaller_hole(hole, fallback) : search_further(size, fallback);
+    unlink_hole(ring);
+    join(prev_node(hole), ring);
+    join(ring, hole);
+    return hole_size(hole) >= size ? hole : larger;
 }
 
-static char *search_everywhere(size_t size)
-{
-    return search_bins_for(size, search(next_node(inbox()), inbox(), size));
-}
-
-/* ---- Filling the bins ---- */
-
-/* Bins the inbox's holes from this one on. Returns how many have no bin. */
-INLINE size_t sort_inbox(char *from)
-{
-    size_t left = 0;
-    const char *const end = inbox();
-    for (char *hole = from, *next; hole != end; hole = next) {
-        const size_t size = free_size(hole), bin = bin_for(size);
-        next = next_node(hole);
-        if (bin >= bin_count) {
-            left++;
-            continue;
-        }
-        list_remove(hole);
-        link_after(prev_node(bin_at(bin)), hole); /* The oldest go first; the rest may yet merge. */
-        *bitmap_word(bin) |= bit(bin);
-        largest_binned = max(largest_binned, size);
-    }
-    return left;
-}
-
-/* Puts every hole back in the inbox. */
-static void drop_bins(void)
-{
-    for (size_t bin = 0; bin < bin_count; bin++) {
-        char *const last = prev_node(bin_at(bin));
-        join(prev_node(inbox()), bin_at(bin));
-        join(last, inbox());
-        list_remove(bin_at(bin));
-    }
-    if (bin_count > 0)
-        core_free(bin_table - BITMAP_SIZE);
-    largest_binned = bin_count = 0;
-}
-
-/* Makes bins enough for a heap of twice the size, if there is room for them. */
-static void widen_bins(void)
-{
-    const size_t count = min(bin_for(heap_size()) + BINS_A_DOUBLING, MOST_BINS);
-    const size_t size = block_size_for(BITMAP_SIZE + count * NODE);
-    char *const block = count > bin_count ? allocate(search_everywhere(size), size) : NULL;
-    if (!block)
-        return;
-    drop_bins();
-    bin_table = (char *)memset(block, 0, BITMAP_SIZE) + BITMAP_SIZE;
-    bin_count = (uint16_t)count;
-    for (size_t bin = 0; bin < count; bin++)
-        join(bin_at(bin), bin_at(bin));
-    sort_inbox(next_node(inbox()));
-}
-
-/* ---- The search ---- */
-
-NOINLINE char *search_with_leftovers(size_t size, size_t leftovers)
-{
-    if (leftovers > CROWD || bin_count > 0 || heap_size() > LARGE_HEAP)
-        widen_bins();
-    return search_everywhere(size);
-}
-
-/*
- * Returns a hole of at least `size` bytes, or NULL. It may miss one in the request's own bin. The
- * newest hole is left unsorted, since it is often what remains of the last one used.
- */
+/* Returns a hole of at least `size` bytes, still linked, or NULL. */
 INLINE char *find_hole(size_t size)
 {
     searches += MM_COUNT_SEARCHES;
-    char *const newest = next_node(inbox());
-    if (newest == inbox())
-        return search_bins_for(size, NULL);
-    const size_t leftovers = sort_inbox(next_node(newest));
-    if (leftovers > 0)
-        return search_with_leftovers(size, leftovers);
-    return search_bins_for(size, free_size(newest) >= size ? newest : NULL);
+    if (size == MIN_BLOCK && next_crumb(heap_start))
+        return next_crumb(heap_start);
+    if (size > largest_hole)
+        return NULL;
+    char *const hole = first_hole_from(bin_of(size));
+    if (!hole) {
+        largest_hole = size - 1;
+        return NULL;
+    }
+    blocks_examined += MM_COUNT_SEARCHES;
+    if (prev_node(hole) == ring_of(last_bin) && next_node(hole) != ring_of(last_bin))
+        crowding++;
+    return hole_size(hole) >= size ? hole : probe(size);
 }
 
-/* The same, as one shared copy for the rare paths. */
 NOINLINE char *find_hole_apart(size_t size)
 {
     return find_hole(size);
 }
 
-/* The same, but it misses none. */
-static char *find_any_hole(size_t size)
+/* The lowest hole that fits, of the oldest few in each bin. */
+NOINLINE char *find_low_hole(size_t size)
 {
-    char *const hole = find_hole_apart(size);
-    if (hole || bin_for(size) >= bin_count)
-        return hole;
-    return probe_bin(bin_at(bin_for(size)), size, SIZE_MAX);
+    char *lowest = find_hole_apart(size);
+    for (size_t bin = bin_of(size); lowest && bin <= last_bin; bin++) {
+        char *hole = next_node(ring_of(bin));
+        for (int left = FEW_PROBES; left > 0 && hole != ring_of(bin);
+             left--, hole = next_node(hole))
+            lowest = hole < lowest && hole_size(hole) >= size ? hole : lowest;
+    }
+    return lowest;
+}
+
+/* Moves every hole to `count` bins in a new table. Rings that keep their meaning move whole. */
+static void move_bins(char *table, size_t count)
+{
+    char *const old_bins = bins;
+    const size_t old_count = old_bins ? last_bin + 1U : 0;
+    bins = table + round_up(count, 64) / 8;
+    last_bin = (uint8_t)(count - 1);
+    crowding = 0;
+    for (size_t bin = 0; bin < count; bin++) {
+        *bitmap_word(bin) = UINT64_MAX >> (63 - bin % 64);
+        join(ring_of(bin), ring_of(bin));
+    }
+    for (size_t bin = 0; bin < old_count; bin++) {
+        char *const ring = old_bins + bin * NODE;
+        if (bin + 1 < min(old_count, count) && next_node(ring) != ring) {
+            join(ring_of(bin), next_node(ring));
+            join(prev_node(ring), ring_of(bin));
+            continue;
+        }
+        for (char *hole = next_node(ring), *next; hole != ring; hole = next) {
+            next = next_node(hole);
+            link_hole(hole, hole_size(hole));
+        }
+    }
+}
+
+static void open_bins(void)
+{
+    bins = NULL;
+    searches = blocks_examined = largest_hole = 0;
+    join_crumbs(CRUMB, CRUMB);
+    move_bins(heap_start + FIRST_BINS, 1);
 }

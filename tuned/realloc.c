@@ -1,68 +1,131 @@
 /*
- * mm_realloc. A large block is resized where it is, by mm.c. An object that will have a class
- * always moves to it: trimmed in place, each would leave a hole that is just too small for the
- * next.
+ * mm_realloc. A large block is resized where it is, if it can be. An object always moves to its new
+ * class: trimmed in place, each would leave a hole that is just too small for the next.
  */
 
-/* A block that has grown may grow again, so it gets headroom. */
-NOINLINE void *move_object(char *object, size_t request)
+enum {
+    HEADROOM_SHARE = 8, /* A block that is copied to grow gains at least this fraction. */
+    SLIDE_SHARE = 64,   /* The top block slides down only to gain this fraction of its size... */
+    LEAST_SLIDE = 1024, /* ...and this much besides. */
+};
+
+/* Without headroom, blocks that grow in turn by small steps would be copied at every step. */
+static size_t with_headroom(size_t old_size, size_t size)
 {
-    const size_t usable = mm_usable_size(object);
-    if (request <= usable && usable - request < ALIGNMENT + request / HEADROOM_SHARE)
-        return object;
-    char *moved = NULL;
-    if (request > cached_limit && !deserves_class(request)) {
-        const size_t roomy = with_headroom(block_size_for(usable), block_size_for(request));
-        moved = allocate(find_room_apart(roomy), roomy);
+    return max(size, round_up(old_size + old_size / HEADROOM_SHARE, GRANULE));
+}
+
+/* Grows a block using only its neighbours, or returns NULL and changes nothing. */
+static char *grow_among_neighbours(char *block, size_t old_size, size_t size)
+{
+    const size_t usable = mm_usable_size(block), roomy = with_headroom(old_size, size);
+    const size_t below = free_bytes_below(block), above = free_bytes_at(block + old_size);
+    if (old_size + above < size && below + old_size + above < roomy)
+        return NULL;
+    if (above > 0)
+        fuse(block, allocate(block + old_size, above));
+    if (old_size + above >= size)
+        return trim_back(block, size);
+    fuse(allocate(block - below, below), block);
+    return trim_back(memmove(block - below, block, usable), roomy);
+}
+
+/*
+ * Moves the top block into the hole below it, or past a fence if it would outgrow the map. It
+ * leaves a margin for other requests, which would otherwise land above it and box it in.
+ */
+NOINLINE char *move_top_block(char *block, size_t size)
+{
+    const size_t usable = mm_usable_size(block), below = free_bytes_below(block);
+    const size_t margin = min(below / 2, size / (2 * SLIDE_SHARE) + 64) & -(size_t)MIN_BLOCK;
+    const bool closes = outgrows_map(block - below, margin + size);
+    const size_t skip = margin + (closes ? FENCE : 0);
+    size += closes ? GRANULE : 0;
+    if (!make_room(block - below, skip + size))
+        return NULL;
+    release(block);
+    memmove(heap_top + skip, block, usable);
+    if (closes)
+        close_map();
+    return trim_front(cut_from_top(margin + size), margin);
+}
+
+/* Returns NULL if the block should move elsewhere. */
+static char *resize(char *block, size_t old_size, size_t size)
+{
+    release_deferred();
+    const bool is_top = block + old_size == heap_top;
+    if (size < old_size) /* One that shrinks by half leaves its place whole for the next. */
+        return size > old_size / 2 || !find_hole_apart(size) ? trim_back(block, size) : NULL;
+    if (!is_top)
+        return grow_among_neighbours(block, old_size, size);
+    const size_t worthwhile = size / SLIDE_SHARE + LEAST_SLIDE;
+    if (is_flush_due(size - old_size) || find_hole_apart(worthwhile)) {
+        flush_stacks();
+        clear_the_way(worthwhile);
     }
-    if (!moved)
-        moved = mm_malloc(request);
-    if (!moved)
-        return request <= usable ? object : NULL;
-    memcpy(moved, object, min(usable, request));
-    mm_free(object);
+    if (free_bytes_below(block) >= worthwhile || outgrows_map(block, size))
+        return move_top_block(block, size);
+    if (!make_room(block, size))
+        return NULL;
+    stretch_top_block(block, old_size, size);
+    return block;
+}
+
+NOINLINE void *reallocate(char *block, size_t request, size_t old_size)
+{
+    const size_t size = size_for(request), usable = mm_usable_size(block);
+    const size_t classed = (size_t)top_class * GRANULE;
+    char *moved = NULL;
+    if (size > classed && (old_size > classed || size > LARGEST_CLASS) &&
+        (moved = resize(block, old_size, size)))
+        return moved;
+    if (size > max(old_size, LARGEST_CLASS))
+        moved = mm_malloc(with_headroom(old_size, size) - header_size);
+    if (!moved && !(moved = mm_malloc(request)))
+        return request <= usable ? block : NULL;
+    memcpy(moved, block, min(usable, request));
+    mm_free(block);
     return moved;
 }
 
-/* A lone small block waiting elsewhere is no use to the top block, and will soon be asked for. */
-INLINE bool deferred_may_help(const char *top_block, size_t size)
+NOINLINE void *move_object(char *object, size_t old_size, size_t size)
 {
-    return deferred && (next_object(deferred) || size_of(deferred) > size / SLIDE_SHARE ||
-                        deferred + size_of(deferred) == top_block);
+    char *const moved = pop(size / GRANULE);
+    memcpy(moved, object, min(old_size, size) - header_size);
+    push_late(object, old_size / GRANULE);
+    return moved;
 }
 
-/* A block that shrinks by half moves if there is a hole, and leaves its place whole for the next.
- */
-NOINLINE char *shrink(char *block, size_t size)
+NOINLINE void *grow_at_top(char *block, size_t request, size_t old_size, size_t size)
 {
-    release_deferred();
-    return size <= size_of(block) / 2 && find_hole_apart(size) ? NULL : resize(block, size);
-}
-
-/* Before a block grows, what was held back may free its neighbours, or make a hole for it. */
-INLINE char *reclaim_and_resize(char *block, size_t size)
-{
-    const size_t old_size = size_of(block);
-    if (size <= old_size)
-        return shrink(block, size);
-    if (block + old_size != heap_end || deferred_may_help(block, size))
-        release_deferred();
-    if (block + old_size != heap_end)
-        return grow_among_neighbours(block, size);
-    if (should_reclaim(size - old_size))
-        return reclaim(size) ? NULL : resize(block, size); /* A new table may now lie above it. */
-    return grow_top_block(block, size);
+    if (outgrows_map(block, size) || !make_room(block, size))
+        return reallocate(block, request, old_size);
+    stretch_top_block(block, old_size, size);
+    return block;
 }
 
 void *mm_realloc(void *payload, size_t request)
 {
-    if (!payload)
+    char *const block = payload;
+    if (!block)
         return mm_malloc(request);
-    if (request == 0)
-        mm_free(payload);
-    if (request == 0 || request > HEAP_REACH)
+    if (request - 1 >= HEAP_REACH) {
+        mm_free(request == 0 ? block : NULL);
         return NULL;
-    const bool may_stay = request > cached_limit && !entry_at(payload);
-    char *const resized = may_stay ? reclaim_and_resize(payload, block_size_for(request)) : NULL;
-    return resized ? resized : move_object(payload, request);
+    }
+    const size_t size = size_for(request), old_size = size_of(block);
+    if (old_size - size <= size / HEADROOM_SHARE)
+        return block;
+    if (max(size, old_size) / GRANULE <= top_class && stacks[size / GRANULE] &&
+        is_mapped(block) == is_map_open())
+        return move_object(block, old_size, size);
+    /* The top block looks at the rest of the heap only about eight times as it doubles. */
+    if (block + old_size != heap_top || size < max(old_size, LARGEST_CLASS) ||
+        (size ^ old_size) > size / 8)
+        return reallocate(block, request, old_size);
+    if (is_mapped(block) || size > (size_t)(heap_brk - block))
+        return grow_at_top(block, request, old_size, size);
+    stretch_top_block(block, old_size, size);
+    return block;
 }

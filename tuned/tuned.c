@@ -1,64 +1,72 @@
 /*
- * The tuned allocator: mm.c's blocks and merging, under a faster search, stacks of freed objects
- * and slabs. This file is the one unit that is compiled. It includes mm.c, whose entry points it
- * renames, and then its own parts. docs/tuned.md explains the design and states its bounds.
+ * The tuned allocator. This is the one unit that is compiled, and docs/tuned.md states its bounds.
  *
- * A freed object goes on a stack for its size, still marked used, and malloc pops it again. Merging
- * waits until the heap would otherwise grow. Every table is a block in the heap, made only when the
- * heap is large enough to pay for it.
+ *   | preamble | block | hole | block | block | ... | block | spare room |
+ *   heap_start                                      heap_top             heap_brk
+ *
+ * A freed block is not merged at once. A small one, an object, goes on the stack of its size class,
+ * and a large one on the deferred stack. Every table is a block in the heap, made only once the
+ * heap can pay for it. A request goes down this list, and stops at the first step that serves it:
+ *
+ *   1. pop its class's stack, or the deferred stack if the top of that fits exactly   interface.c
+ *   2. merge the deferred blocks, and search the bins for a hole                      room.c
+ *   3. if the heap would grow while the stacks hold too much, merge them and search   room.c
+ *   4. for a huge block, slide the tables out of its way and search                   room.c
+ *   5. take from the top of the heap, and extend or close the map                     map.c
+ *   6. if the heap is full, let go of all that is held back, and try every hole       room.c
  */
+#if !defined(DEBUG) && !defined(NDEBUG)
+#define NDEBUG /* The assertions cost nothing unless you compile with -DDEBUG. */
+#endif
+#include <assert.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "config.h"
+#include "memlib.h"
+#include "mm.h"
+
+team_t team = {"malloc lab kit", "The kit's tuned allocator", "tuned.c", "", ""};
+
+#ifdef MM_TUNED /* `make POLICY=tuned` defines it, so that any other source is refused. */
+#undef MM_TUNED
+#endif
 #if defined(LIST) || defined(FIT) || defined(ORDER) || defined(FOOTERS) || defined(PLACE) ||       \
     defined(SPLIT) || defined(CHUNK)
 #error "The tuned allocator makes every choice itself, apart from LINKS"
 #endif
-#undef MM_TUNED /* `make POLICY=tuned` defines it, so that any other source is refused. */
-#define FIT best
-
-#include <stdbool.h>
-#include <stddef.h>
-
-/* Declared static first, mm.c's entry points stay private, and those not called are dropped. */
-#define CORE static __attribute__((unused))
-CORE int core_init(void);
-CORE void *core_malloc(size_t request);
-CORE void core_free(void *payload);
-CORE void *core_realloc(void *payload, size_t request);
-CORE void *core_calloc(size_t count, size_t size);
-CORE void *core_memalign(size_t alignment, size_t request);
-CORE size_t core_usable_size(void *payload);
-CORE bool core_checkheap(int line);
-
-#define mm_init core_init
-#define mm_malloc core_malloc
-#define mm_free core_free
-#define mm_realloc core_realloc
-#define mm_calloc core_calloc
-#define mm_memalign core_memalign
-#define mm_usable_size core_usable_size
-#define mm_checkheap core_checkheap
-#include "mm.c"
-#undef mm_init
-#undef mm_malloc
-#undef mm_free
-#undef mm_realloc
-#undef mm_calloc
-#undef mm_memalign
-#undef mm_usable_size
-#undef mm_checkheap
-
-#undef MM_POLICY
+#ifndef LINKS
+#define LINKS offset
+#endif
+#ifndef MM_COUNT_SEARCHES /* `make compare` sets this, in a build that it does not time. */
+#define MM_COUNT_SEARCHES 0
+#endif
+#define JOIN(prefix, value) prefix##value
+#define CHOICE(prefix, flag) JOIN(prefix, flag)
 #define MM_POLICY (POINTER_LINKS ? "POLICY=tuned LINKS=pointer" : "POLICY=tuned")
 
-/* Each part uses only those before it. */
+enum { LINKS_offset, LINKS_pointer };
+enum { POINTER_LINKS = CHOICE(LINKS_, LINKS) == LINKS_pointer }; /* NOLINT(*redundant*) */
+
+/* Read both as `static`. Hot steps are INLINE, and rare ones NOINLINE, out of their way. */
+#define INLINE static inline __attribute__((always_inline))
+#define NOINLINE static __attribute__((noinline))
+
+/* Each part uses only those before it, and sets its own variables up for mm_init. */
 /* clang-format off */
-#include "tuned/classes.c"
+#include "tuned/heap.c"
+#include "tuned/boundaries.c"
+#include "tuned/crumbs.c"
 #include "tuned/bins.c"
-#include "tuned/slabs.c"
-#include "tuned/broken.c"
-#include "tuned/table.c"
-#include "tuned/reclaim.c"
-#include "tuned/refill.c"
+#include "tuned/blocks.c"
+#include "tuned/stacks.c"
+#include "tuned/map.c"
+#include "tuned/tables.c"
+#include "tuned/room.c"
 #include "tuned/large.c"
+#include "tuned/refill.c"
 #include "tuned/interface.c"
 #include "tuned/realloc.c"
 #include "tuned/check.c"

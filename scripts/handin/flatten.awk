@@ -42,8 +42,6 @@ function print_include(line) {
 function translate(line,    name) {
     for (name in value)
         gsub("CHOICE[(]" name "_, " name "[)]", name "_" value[name], line)
-    for (name in private)
-        gsub(name "[(]", private[name] "(", line)
     for (name in public)
         gsub(name "[(]", public[name] "(", line)
     if (edition == "2016")
@@ -51,24 +49,20 @@ function translate(line,    name) {
     return line
 }
 
-function copy(file,    line, word, in_flags, continues) {
+function copy(file,    line, word, in_flags) {
     while ((getline line <file) > 0) {
         split(line, word, /[ "]+/)
-        if (line == "#ifdef MM_TUNED" && !settled++) { # The flags' macros run from here to the first enum.
+        if (word[1] word[2] == "#ifdefMM_TUNED") { # The flags' macros run from here to the first enum.
             print_flags()
             in_flags = 1
         }
         in_flags = in_flags && word[1] != "enum"
-        if (in_flags || continues || line ~ /^#(define|undef) MM_POLICY/)
-            continues = line ~ /\\$/
-        else if (line ~ /^#include ".*\.c"/)
+        if (in_flags)
+            continue
+        if (line ~ /^#include ".*\.c"/)
             copy(word[2])
         else if (line ~ /^#include "/)
             print_include(line)
-        else if (line ~ /^#define mm_/) # The tuned allocator renames mm.c's entry points.
-            private[word[2]] = word[3]
-        else if (line ~ /^#undef mm_/)
-            delete private[word[2]]
         else if (word[1] != "team_t" || edition == "classic")
             print translate(line)
     }

@@ -17,7 +17,7 @@ static void *fill_bytes(void *to, int byte, size_t length)
 }
 
 /* There is no mem_memmove, so this copies in pieces that do not overlap. */
-static void move_bytes(void *destination, const void *source, size_t length)
+static void *move_bytes(void *destination, const void *source, size_t length)
 {
     char *const to = destination;
     const char *const from = source;
@@ -27,6 +27,7 @@ static void move_bytes(void *destination, const void *source, size_t length)
         const size_t at = to < from ? length - left : left - piece;
         copy_bytes(to + at, from + at, piece);
     }
+    return destination;
 }
 
 #undef memcpy

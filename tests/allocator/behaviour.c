@@ -101,17 +101,18 @@ static const char *observe_place(void)
     return mm_realloc(block, 200) != block ? "textbook" : "tight";
 }
 
-/* A remainder is split off exactly when it reaches SPLIT and can be a block. */
+/* A remainder is split off exactly when it reaches SPLIT, can be a block, and is no sliver. */
 static void expect_split(size_t smallest_block)
 {
     for (size_t rest = 0; rest < split_flag + 2 * smallest_block; rest += ALIGNMENT) {
         const bool splits = rest >= split_flag && rest >= smallest_block;
+        const bool is_sliver = is_tight && rest < 2 * (size_t)ALIGNMENT; /* beside a large block */
         make_holes((const size_t[]){LARGE}, 1);
         char *block = mm_malloc(LARGE);
         const size_t whole = mm_usable_size(block);
         mm_free(block);
         block = mm_malloc(whole - rest);
-        EXPECT(mm_usable_size(block) == (splits ? whole - rest : whole));
+        EXPECT(mm_usable_size(block) == (splits && !is_sliver ? whole - rest : whole));
         if (is_tight && rest > 0) { /* Likewise when realloc shrinks a block. */
             start_over((struct heap_rules){0});
             const size_t least = mm_usable_size(mm_malloc(1));

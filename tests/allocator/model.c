@@ -13,7 +13,7 @@ struct model {
         unsigned char byte;
     } blocks[PLACES];
     uint64_t seed, placements;
-    size_t favourite; /* Most requests in a phase are for this size, so that slabs open. */
+    size_t favourite; /* Most requests in a phase are for this size, so that stacks fill. */
 };
 
 static size_t roll(struct model *model, size_t sides)

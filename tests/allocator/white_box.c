@@ -4,7 +4,8 @@
 
 #include "driver/support/support.h"
 
-const size_t model_phases = 3;
+const bool is_tight = TIGHT;
+const size_t split_flag = SPLIT, chunk_flag = CHUNK, model_phases = 3;
 
 static void build_heap(void)
 {
@@ -16,6 +17,34 @@ static void build_heap(void)
     mm_free(other_hole = blocks[3]);
     used = blocks[2];
     EXPECT(mm_checkheap(__LINE__));
+}
+
+static void break_blocks(void)
+{
+    BREAK(true, mem_sbrk(16), "brk is not");
+    BREAK(true, heap_end = heap_brk + ALIGNMENT, "epilogue is misplaced");
+    BREAK(true, flip(first_block() - NODE, USED), "prologue");
+    BREAK(true, flip(heap_end - WORD, 16), "epilogue is damaged");
+    BREAK(true, flip(used - WORD, 2048), "too small");
+    BREAK(ALIGNMENT == 16, flip(used - WORD, 8), "misaligned");
+    BREAK(true, flip(used - WORD, 1 << 24), "past the epilogue");
+    BREAK(true, write_tags(used, 2048, 0), "not coalesced");
+    BREAK(!ALL_FOOTERS, flip(used - WORD, PREV_FREE), "PREV_FREE");
+    BREAK(!ALL_FOOTERS, flip(heap_end - WORD, PREV_FREE), "PREV_FREE");
+    BREAK(true, flip(used - NODE, 16), "footer differs");
+    BREAK(ALL_FOOTERS, flip(other_hole - NODE, 16), "footer differs");
+    BREAK(TIGHT, extend_heap(64, 0), "left at the top");
+    BREAK(NEXT_FIT, rover = used + ALIGNMENT, "rover");
+}
+
+static void break_lists(void)
+{
+    break_links();
+    BREAK(true, (join(used, next_node(hole)), join(hole, used)), "used block is on a free list");
+    BREAK(BY_ADDRESS, relink_after(other_hole, hole), "address order");
+    BREAK(SEGREGATED, relink_after(sentinel_of(0), hole), "wrong bin");
+    BREAK(SEGREGATED, filled_bins ^= (uint64_t)1 << bin_of(2048), "bitmap");
+    BREAK(SEGREGATED, filled_bins ^= (uint64_t)1 << 60, "bitmap");
 }
 
 void expect_no_leaks(void)
@@ -62,13 +91,13 @@ static uint64_t cost_of_search(size_t size)
 
 /* The range widens over new slivers, and gives way once other searches have used up its credit.
  */
-static void test_stretch_adapts(void)
+static void test_range_adapts(void)
 {
     char *blocks[100];
     start_over((struct heap_rules){0});
     for (size_t i = 0; i < 100; i++) {
-        blocks[i] = extend_heap(i == 40 ? 4096 : 64);
-        EXPECT(extend_heap(64));
+        blocks[i] = allocate_in_front(i == 40 ? 4096 : 64);
+        EXPECT(allocate_in_front(64));
     }
     for (size_t i = 0; i < 90; i++)
         mm_free(blocks[i]);
@@ -78,7 +107,7 @@ static void test_stretch_adapts(void)
         mm_free(blocks[i]);
     EXPECT(cost_of_search(8192) == 10);
     EXPECT(cost_of_search(8192) == 0);
-    for (size_t credit = CREDIT_WALKS * 90 - 10; credit >= 60; credit -= 60)
+    for (size_t credit = 2 * 90 - 10; credit >= 60; credit -= 60)
         EXPECT(cost_of_search(128) == 60);
     EXPECT(cost_of_search(128) == 60);
     EXPECT(cost_of_search(128) == 1);
@@ -98,6 +127,15 @@ static void test_kinds_gather(void)
     for (size_t i = 0; i < PAIRS / 2; i++)
         EXPECT(mm_malloc(SMALL + LARGE));
     EXPECT(mem_heapsize() == full);
+}
+
+/* The newer hole stays ahead of what is left of the older one. */
+static void test_remainder_keeps_its_place(void)
+{
+    build_heap();
+    EXPECT(mm_malloc(1000 - OVERHEAD) && find_fit(1024) != hole);
+    const char *const newer = find_fit(1024);
+    EXPECT(mm_malloc(1500) && find_fit(64) == newer && mm_checkheap(__LINE__));
 }
 
 /* A block that the hole above is too small for takes the hole below as well. */
@@ -123,7 +161,8 @@ void test_build(void)
         break_range();
         for (uint64_t seed = 1; seed <= 3; seed++)
             test_skipping(seed);
-        test_stretch_adapts();
+        test_range_adapts();
+        test_remainder_keeps_its_place();
         test_copy_to_grow();
     }
     if (TIGHT && !IMPLICIT) /* An implicit list would take too long. */

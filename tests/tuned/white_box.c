@@ -4,77 +4,70 @@
 
 #include "tools/mmtrace/dice.h"
 
-const size_t model_phases = 16;
+const bool is_tight = true;
+const size_t split_flag = 0, chunk_flag = 0, model_phases = 16;
 
-static char *slot, *unsorted;
+static bool is_built_mapped;
+static char *object;
 
-static char *slot_in_a_full_slab(size_t size)
-{
-    char *chosen = NULL;
-    for (size_t i = 0; i < 2000; i++) {
-        char *const object = mm_malloc(size);
-        chosen = i < 1500 && entry_at(object) ? object : chosen;
-    }
-    return first_slot(slab_of(chosen));
-}
-
-/* Besides the usual three blocks, a slab with spare slots and a broken one. */
+/* Besides the usual three blocks, an object, and a crumb if there are such. */
 static void build_heap(void)
 {
-    char *blocks[6];
+    char *blocks[8];
     start_over((struct heap_rules){0});
-    unsorted = slot_in_a_full_slab(48);
-    slot = slot_in_a_full_slab(32);
-    for (size_t i = 0; i < 6; i++)
-        blocks[i] = memset(extend_heap(2048), 0, 2048 - OVERHEAD);
-    mm_free(slot + (size_t)3 * 32);
-    mm_free(unsorted + (size_t)3 * 48);
-    core_free(hole = blocks[1]);
-    core_free(other_hole = blocks[3]);
+    for (size_t i = 0; i < (is_built_mapped ? 4000 : 200); i++)
+        object = mm_malloc(is_built_mapped ? 32 : 32 - WORD);
+    for (size_t i = 0; i < 8; i++)
+        blocks[i] = memset(allocate(NULL, i == 6 ? MIN_BLOCK : 2048), 0, i == 6 ? 8 : 2048 - WORD);
+    release(hole = blocks[1]);
+    release(other_hole = blocks[3]);
+    release(blocks[6]);
     used = blocks[2];
-    review_stacks(true);
-    break_slab(slab_of(unsorted), slot_class(48));
     widen_bins();
-    sort_inbox(next_node(inbox()));
-    EXPECT(mm_checkheap(__LINE__));
+    hole = used - free_bytes_below(used); /* The table may have taken some of it. */
+    EXPECT(is_mapped(used) == is_built_mapped && mm_checkheap(__LINE__));
+}
+
+static void break_blocks(void)
+{
+    BREAK(true, mem_sbrk(16), "brk is not");
+    BREAK(!is_built_mapped, flip(used - WORD, 2048), "too small");
+    BREAK(true, flip(hole + NODE, 4), "misaligned");
+    BREAK(true, flip(hole + NODE, 1 << 24), "past the top");
+    BREAK(true, set_edge(is_built_mapped, used, false), "does not end at an edge");
+    BREAK(true, flip(used - NODE, 16), "footer is wrong");
+    BREAK(is_built_mapped, set_bits(other_hole + 1024, PLAIN_BITS), "map is wrong");
+    BREAK(is_built_mapped, set_bits(used + 2048 - GRANULE, PLAIN_BITS), "map is wrong");
 }
 
 static void break_bins(void)
 {
-    BREAK(true, relink_after(bin_at(1), hole), "wrong bin");
-    BREAK(true, *bitmap_word(bin_for(2048)) ^= bit(bin_for(2048)), "bitmap");
-    BREAK(true, largest_binned = 2000, "largest_binned");
+    break_links();
+    BREAK(true, relink_after(ring_of(0), other_hole), "wrong bin");
+    BREAK(true, *bitmap_word(bin_of(2048)) = 0, "bitmap");
+    BREAK(true, largest_hole = 2000, "largest_hole");
+    BREAK(HAS_CRUMBS, crumb_links(CRUMB)[0] += MIN_BLOCK, "crumb's link");
 }
 
 static void break_stacks(void)
 {
-    BREAK(true, (mm_free(slot), mm_free(slot)), "double free");
+    BREAK(true, (mm_free(object), mm_free(object)), "double free");
     BREAK(true, (mm_free(used), mm_free(used)), "double free");
-    BREAK(true, push(&stacks[slot_class(16)], slot), "not of its class");
-    BREAK(true, push(&stacks[slot_class(16)], unsorted), "not of its class");
-    BREAK(true, push(&stacks[block_class(32)], used), "not of its class");
-    BREAK(true, popped++, "cached bytes");
+    BREAK(true, stacks[32 / GRANULE] = used, "not of its class");
+    BREAK(true, popped++, "idle bytes");
 }
 
-static void break_slab_records(void)
-{
-    BREAK(true, page_map[page_of(slot)] += ALIGNMENT, "slab");
-    BREAK(true, page_map[0] = 1, "in no slab");
-    BREAK(true, slab_of(slot)->lent++, "do not add up");
-    BREAK(true, slab_of(slot)->spare += 4, "outside its slab");
-    BREAK(true, spare_bytes++, "spare_bytes");
-    BREAK(true, list_remove(slab_of(slot)->node), "not listed");
-    BREAK(true, relink_after(slabs_with_spares(slot_class(64)), slab_of(slot)->node),
-          "no spare slot of its class");
-    BREAK(true, set_uncut_slots(slab_of(unsorted), 3), "broken slab's bitmap");
-    BREAK(true, set_uncut_slots(slab_of(unsorted), uncut_slots(slab_of(unsorted)) | bit(3)),
-          "run of slots");
-}
-
-/* With everything freed and let go, no block is left, not even a table. */
+/* With everything freed and let go, no block is left but the map and its fence. */
 void expect_no_leaks(void)
 {
-    EXPECT(!find_last_room(HEAP_REACH) && heap_end == first_block());
+    EXPECT(!allocate_in_full_heap(HEAP_REACH));
+    clear_the_way(0);
+    bool is_hole = false;
+    for (char *block = heap_start + PREAMBLE; block < heap_top;
+         block += is_hole ? hole_size(block) : size_of(block)) {
+        is_hole = !is_hole && is_edge(is_mapped(block), block);
+        EXPECT(is_hole || block == map_table() || block == mapped_end - FENCE);
+    }
 }
 
 enum { MANY = 20000 };
@@ -89,13 +82,13 @@ static void fill_with(size_t size)
 }
 
 /* With a header each, these would take a quarter or a half more. */
-static void test_slots_have_no_header(void)
+static void test_objects_lose_their_headers(void)
 {
     fill_with(32);
     EXPECT(mem_heapsize() < MANY * 32 * 21 / 20);
 }
 
-static void test_slabs_go_back(size_t survivor_every)
+static void test_objects_go_back(size_t survivor_every)
 {
     fill_with(32);
     const size_t full = mem_heapsize();
@@ -132,46 +125,14 @@ static void test_growing_copies_take_turns(void)
         char *const copy = mm_malloc(size);
         mm_free(buffer);
         buffer = copy;
-        EXPECT(mem_heapsize() < before + size * 9 / 4);
+        EXPECT(mem_heapsize() <
+               before + max(size * 9 / 4, 160000)); /* A habit takes time to show. */
     }
 }
 
 /* ---- The bounds that docs/tuned.md states ---- */
 
-static size_t used_bytes_between(const char *from, const char *to)
-{
-    size_t bytes = 0;
-    for (const char *block = first_block(); block < heap_end; block += size_of(block))
-        if (is_used(block) && block >= from && block < to)
-            bytes += size_of(block);
-    return bytes;
-}
-
-/* Frees one slab's slots in a random order, and breaks it when `break_at` are left. */
-static void test_broken_slab(size_t size, size_t break_at, uint64_t seed)
-{
-    start_over((struct heap_rules){0});
-    char *const start = slot_in_a_full_slab(size), *const end = slab_of(start)->node;
-    size_t live = slot_count(slab_of(start), size);
-    for (size_t i = 0; i < live; i++)
-        objects[i] = memset(start + i * size, 0xee, size);
-    for (break_at = min(break_at, live - 1); live > 0;) {
-        char **const chosen = &objects[dice_between(&seed, 0, --live)];
-        EXPECT(kit_count_leading(*chosen, size, 0xee) == size && mm_usable_size(*chosen) >= size);
-        mm_free(*chosen);
-        *chosen = objects[live];
-        sort_unsorted_frees();
-        review_stacks(true);
-        if (live == break_at)
-            break_slab(slab_of(start), slot_class(size));
-        const size_t most = live * (block_size_for(size) + MIN_BLOCK) + SLAB_TAIL + 2 * size;
-        EXPECT(live > break_at || used_bytes_between(start, end) <= most);
-        EXPECT(live % 4 != 1 || mm_checkheap(__LINE__));
-    }
-    EXPECT(used_bytes_between(start, end) == 0 && !entry_at(start) && !entry_at(end));
-}
-
-/* Sizes drift and most objects die in waves, so that stacks and slabs are often left idle. */
+/* Sizes drift and most objects die in waves, so that stacks are often left idle. */
 static void test_heap_grows_only_when_little_is_held(uint64_t seed)
 {
     start_over((struct heap_rules){0});
@@ -189,9 +150,9 @@ static void test_heap_grows_only_when_little_is_held(uint64_t seed)
         mm_free(*place);
         const size_t before = heap_size();
         *place = mm_malloc(size);
-        const bool holds_little = cached_bytes() <= cached_allowance() && !has_too_many_spares();
+        const bool holds_little = idle_bytes() <= idle_allowance() + LARGEST_BATCH;
         undue_growth = holds_little ? 0 : undue_growth + heap_size() - before;
-        EXPECT(undue_growth <= (size_t)3 * MOST_PAGES * PAGE); /* a refill, and a table */
+        EXPECT(undue_growth <= heap_size() / 32); /* a new map */
     }
     EXPECT(mm_checkheap(__LINE__));
 }
@@ -224,29 +185,6 @@ static void test_buried_fits_come_to_light(void)
     EXPECT(mem_heapsize() - before < (size_t)(THIRD / MANY_PROBES + 2) * SIZE);
 }
 
-/* A large block in a broken slab's gap counts for little while it waits, but must not be missed. */
-static void test_unsorted_frees_are_reused(void)
-{
-    enum { SIZE = 1200 };
-    fill_with(32);
-    for (size_t i = 0; i < MANY; i++)
-        if (i % 63 > 1)
-            mm_free(objects[i]);
-    review_stacks(true);
-    break_slabs(0);
-    const size_t full = mem_heapsize();
-    size_t count = 0;
-    while (mem_heapsize() == full)
-        objects[count++] = mm_malloc(SIZE);
-    const size_t grown = mem_heapsize();
-    for (size_t i = 0; i < count; i++)
-        mm_free(objects[i]);
-    EXPECT(stacks[UNSORTED]);
-    for (size_t i = 0; i < count; i++)
-        mm_malloc(SIZE);
-    EXPECT(mem_heapsize() == grown);
-}
-
 /* Rebuilding the bins takes a pass over every hole, and cannot help here. */
 static void test_a_refusal_keeps_the_bins(void)
 {
@@ -255,9 +193,11 @@ static void test_a_refusal_keeps_the_bins(void)
         EXPECT((objects[i] = mm_malloc(1000)) && mm_malloc(1000));
     for (size_t i = 0; i < 1000; i++)
         mm_free(objects[i]);
-    EXPECT(mm_malloc(2000) && bin_count > 0);
+    for (size_t i = 0; i < 10; i++)
+        EXPECT(mm_malloc(900));
+    EXPECT(last_bin > 0);
     heap_rules.limit = mem_heapsize();
-    EXPECT(!mm_malloc(heap_rules.limit) && bin_count > 0);
+    EXPECT(!mm_malloc(heap_rules.limit) && last_bin > 0);
 }
 
 static void test_search_is_short(void)
@@ -268,7 +208,6 @@ static void test_search_is_short(void)
         EXPECT((objects[i] = mm_malloc(SIZE - 64)) && mm_malloc(SIZE));
     for (size_t i = 0; i < 1000; i++)
         mm_free(objects[i]);
-    mm_malloc(SIZE); /* This one makes the bins. */
     const uint64_t before = examined_so_far();
     for (size_t i = 0; i < 100; i++)
         mm_malloc(SIZE);
@@ -281,7 +220,7 @@ static void test_tables_make_way(void)
     const size_t full = mem_heapsize();
     for (size_t i = 0; i < MANY; i++)
         mm_free(objects[i]);
-    EXPECT(mm_malloc(full - 100) && mem_heapsize() == full && mm_malloc(32));
+    EXPECT(mm_malloc(full - full / 25) && mem_heapsize() == full && mm_malloc(32));
 }
 
 static void test_shrinking_needs_no_room(void)
@@ -293,16 +232,63 @@ static void test_shrinking_needs_no_room(void)
     EXPECT(mm_realloc(objects[MANY / 2], 1) == objects[MANY / 2]);
 }
 
+/* The 2016 lab's emulated heap lets nothing be touched in proportion to a block. */
+static void test_map_costs_nothing_for_a_large_block(void)
+{
+    enum { LARGE = 100 << 20 };
+    fill_with(32);
+    const size_t before = mem_heapsize();
+    EXPECT(mm_malloc(LARGE));
+    for (size_t i = 0; i < 1000; i++)
+        EXPECT(mm_malloc(32));
+    EXPECT(mem_heapsize() < before + LARGE + LARGE / 1000 && !is_map_open());
+}
+
+/* The map has closed by then, so such a request would usually take more. */
+static void test_full_heap_needs_no_room_for_a_header(size_t size)
+{
+    fill_with(size);
+    EXPECT(mm_malloc(mem_heapsize()));
+    heap_rules.limit = mem_heapsize();
+    while (mm_malloc(1))
+        continue;
+    mm_free(objects[MANY / 2]);
+    EXPECT(mm_malloc(size) == objects[MANY / 2] && mm_checkheap(__LINE__));
+}
+
+/* Large blocks close the map and objects open it again, among blocks that are resized and freed. */
+static void test_map_opens_and_closes(uint64_t seed)
+{
+    static size_t sizes[3000];
+    size_t changes = 0;
+    start_over((struct heap_rules){.start_offset = (size_t)seed * 24});
+    memset(objects, 0, sizeof objects);
+    for (size_t turn = 0; turn < 4 * KIT_COUNT(sizes); turn++) {
+        const size_t at = turn % 4 == 1 ? dice_between(&seed, 0, turn / 4) : turn / 4;
+        const size_t size = turn % 1500 == 1499      ? heap_size() / 4
+                            : dice_one_in(&seed, 30) ? dice_spread(&seed, 400, 4000)
+                                                     : 16 * dice_between(&seed, 1, 4);
+        const bool was_open = is_map_open();
+        EXPECT(mm_malloc(32)); /* These make the map pay. */
+        char *const block = mm_realloc(objects[at], size);
+        const size_t kept = objects[at] ? min(size, sizes[at]) : 0;
+        EXPECT(kit_count_leading(block, kept, (unsigned char)at) == kept);
+        objects[at] = memset(block, (int)at, sizes[at] = size);
+        changes += was_open != is_map_open();
+        EXPECT((was_open == is_map_open() && turn % 512 != 0) || mm_checkheap(__LINE__));
+    }
+    EXPECT(changes >= 3);
+}
+
 static void test_bounds(void)
 {
-    for (size_t size = SMALLEST_SLOT; size <= LARGEST_SLOT; size += size)
-        for (size_t break_at = 1; break_at < MOST_SLOTS; break_at += break_at + 5)
-            test_broken_slab(size, break_at, size + break_at);
     test_heap_grows_only_when_little_is_held(1);
     for (size_t fitting = 10; fitting < 300; fitting += 70)
         test_full_heap_finds_a_buried_fit(fitting);
     test_buried_fits_come_to_light();
-    test_unsorted_frees_are_reused();
+    test_map_costs_nothing_for_a_large_block();
+    for (size_t size = 16; size <= 64; size += 8)
+        test_full_heap_needs_no_room_for_a_header(size);
     test_a_refusal_keeps_the_bins();
     test_search_is_short();
     test_tables_make_way();
@@ -311,16 +297,20 @@ static void test_bounds(void)
 
 void test_build(void)
 {
-    break_blocks();
-    break_lists();
-    break_bins();
-    break_stacks();
-    break_slab_records();
+    for (int mapped = 0; mapped < 2; mapped++) {
+        is_built_mapped = mapped;
+        break_blocks();
+        break_bins();
+        break_stacks();
+    }
+    for (uint64_t seed = 0; seed < 4; seed++)
+        test_map_opens_and_closes(seed);
+    test_copy_to_grow();
     test_bounds();
     test_growing_copies_take_turns();
-    test_slots_have_no_header();
-    test_slabs_go_back(MANY);
-    test_slabs_go_back(70); /* one survivor in nearly every slab */
+    test_objects_lose_their_headers();
+    test_objects_go_back(MANY);
+    test_objects_go_back(70);
     for (size_t pin = 24; pin < 8000; pin *= 3)
         test_holes_are_not_pinned(pin, 5 * pin);
     if (POINTER_LINKS)

@@ -1,6 +1,7 @@
 /*
- * `make cliffs`: runs the `mixed` workload of each seed, and shows those on which tuned falls
- * furthest behind segregated best fit in space, and libc in time. The arguments are as for mdriver.
+ * `make cliffs`: runs the `mixed` and `copied` workloads of each seed, and shows those on which
+ * tuned falls furthest behind segregated best fit in space, and libc in time. The arguments are as
+ * for mdriver.
  */
 #include "driver/compare/compare.h"
 
@@ -8,37 +9,38 @@ enum { BEST_FIT, TUNED };
 enum { SMALLEST_HEAP = 64 << 10, SHOWN = 5, CLIFF_POINTS = 10 };
 
 struct workload {
-    unsigned long seed;
+    size_t number;          /* twice the seed, and one more for `copied` */
     double best_fit, tuned; /* utilization, in percent */
     double times_libc;
 };
 
-/* Returns the trace's path. `habits` gets mmtrace's description of it. */
-static const char *generate(const char *folder, unsigned long seed, const char **habits)
+/* Returns the trace's path. `habits` gets any description of it. */
+static const char *generate(const char *folder, size_t number, const char **habits)
 {
-    const char *const path = kit_format("%s/mixed-%lu.rep", folder, seed);
-    const struct child mmtrace =
-        child_run((struct child){.command = WORDS("./mmtrace", "generate", "mixed", "--seed",
-                                                  kit_format("%lu", seed), "-o", path)});
+    const char *const pattern = number % 2 ? "copied" : "mixed", *const seed =
+                                                                     kit_format("%zu", number / 2);
+    const char *const path = kit_format("%s/%s-%s.rep", folder, pattern, seed);
+    const struct child mmtrace = child_run((struct child){
+        .command = WORDS("./mmtrace", "generate", pattern, "--seed", seed, "-o", path)});
     if (mmtrace.status != 0)
-        kit_fatal("%sThe workload of seed %lu cannot be made.", mmtrace.output, seed);
+        kit_fatal("%s%s cannot be made.", mmtrace.output, path);
     *habits = mmtrace.output;
     return path;
 }
 
-/* Adds a trace for each seed, and returns the first seed. */
-static unsigned long generate_all(struct words *files, const char *seeds)
+/* Adds the traces of each seed, and returns the number of the first. */
+static size_t generate_all(struct words *files, const char *seeds)
 {
     const struct words ends = words_split(seeds, "-");
     if (ends.count != 2)
         kit_fatal("SEEDS=%s is not a range such as 1-200", seeds);
-    const unsigned long first = (unsigned long)text_to_size("SEEDS", ends.list[0], 1, INT32_MAX);
-    const uint64_t last = text_to_size("SEEDS", ends.list[1], first, INT32_MAX);
+    const size_t first = (size_t)text_to_size("SEEDS", ends.list[0], 1, INT32_MAX - 1);
+    const uint64_t last = text_to_size("SEEDS", ends.list[1], first, INT32_MAX - 1);
     const char *const folder = cleanup_scratch_path("workloads"), *habits;
     files_make_folder(folder);
-    for (unsigned long seed = first; seed <= last; seed++)
-        words_add(files, generate(folder, seed, &habits));
-    return first;
+    for (size_t number = 2 * first; number / 2 <= last; number++)
+        words_add(files, generate(folder, number, &habits));
+    return 2 * first;
 }
 
 static int by_space(const void *one, const void *other)
@@ -59,20 +61,20 @@ static void show_worst(const char *title, struct workload workloads[], size_t co
     printf("\n%s\n", title);
     qsort(workloads, count, sizeof *workloads, order);
     for (const struct workload *one = workloads; one < workloads + KIT_MIN(count, SHOWN); one++) {
-        const char *habits, *const path = generate("build/cliffs", one->seed, &habits);
+        const char *habits, *const path = generate("build/cliffs", one->number, &habits);
         printf("\n%s: %.1f%% against %.1f%%, at %.2fx libc\n%s", path, one->tuned, one->best_fit,
                one->times_libc, habits);
     }
 }
 
-static void report(const struct run *best_fit, const struct run *tuned, unsigned long first_seed)
+static void report(const struct run *best_fit, const struct run *tuned, size_t first)
 {
     bool *const counts = kit_alloc(tuned->suite.count, sizeof *counts);
     struct workload *workloads = NULL;
     size_t count = 0, behind = 0, slower = 0;
     for (size_t i = 0; i < tuned->suite.count; i++) {
         const struct run one = run_of_one(tuned, i);
-        const struct workload workload = {first_seed + i, 100 * score_util(&best_fit->results[i]),
+        const struct workload workload = {first + i, 100 * score_util(&best_fit->results[i]),
                                           100 * score_util(one.results),
                                           score_run(&one).times_libc};
         counts[i] = best_fit->results[i].heap_size >= SMALLEST_HEAP;
@@ -99,7 +101,7 @@ int main(int argc, char *argv[])
     struct options options = options_parse(argc, argv);
     options.time_libc = true;
     const char *const seeds = getenv("KIT_SEEDS");
-    const unsigned long first = generate_all(&options.files, seeds && *seeds ? seeds : "1-100");
+    const size_t first = generate_all(&options.files, seeds && *seeds ? seeds : "1-100");
     struct comparison comparison = {&options, 1, LONG_TURN / 2, INFINITY, .is_benchmark = true};
     comparison_add(&comparison, (struct candidate){
                                     "best fit", .settings = WORDS("LIST=segregated", "FIT=best")});

@@ -185,6 +185,27 @@ static void comb(void)
     }
 }
 
+/* A small block comes before each copy is made, or before or after the old one is freed. */
+static void copied(void)
+{
+    const uint64_t buffers = between(1, 3), moment = between(0, 2);
+    const uint64_t small = spread_between(16, 1000), start = spread_between(100, 5000);
+    const uint64_t least_small = between(0, 1) ? small : 8;
+    const uint64_t least_step = between(0, 1) ? wanted.size : 1;
+    uint64_t sizes[] = {start, start, start};
+    for (uint64_t step = 0, place = 0; wants_more(); step++) {
+        if (step % 3 == moment)
+            replace(4 + step / 3 % wanted.blocks, between(least_small, small));
+        if (step % 3 == 0) {
+            place = step / 3 % buffers;
+            pool[3] = pool[place];
+            pool[place] = composer_alloc(&out, sizes[place] += between(least_step, wanted.size));
+        } else {
+            drop(3);
+        }
+    }
+}
+
 static void play(struct habit habit)
 {
     habit.blocks = wanted.blocks;
@@ -243,6 +264,8 @@ static const struct pattern {
      "asks for SIZE when the holes that fit lie behind slightly smaller ones"},
     {"comb", comb, 32, 256, 1500, 60000,
      "frees every other block of up to SIZE, asks for a large one, and starts again"},
+    {"copied", copied, 8, 1000, 2000, 6000,
+     "grows up to three buffers by malloc, copy and free, among BLOCKS small blocks"},
     {"shrink", shrink, 16, 1000, 5000, 20000, "asks for too much, then shrinks to SIZE or less"},
     {"survivors", survivors, 16, 64, 8000, 64000,
      "phases of SIZE, twice SIZE and so on, each leaving a few blocks behind"},

@@ -60,7 +60,7 @@ static void reserve(void)
     }
 }
 
-NOINLINE bool open_heap(void)
+NOINLINE bool start_heap(void)
 {
     if (!reservation)
         reserve();
@@ -70,7 +70,7 @@ NOINLINE bool open_heap(void)
 /* A huge request grows the heap in steps. One that fails must not use up the program's limit. */
 NOINLINE void give_back_spare_room(void)
 {
-    const size_t kept = round_up(offset_of(heap_end), OPENING_STEP);
+    const size_t kept = round_up(offset_of(heap_top), OPENING_STEP);
     if (kept < writable && mprotect(reservation + kept, writable - kept, PROT_NONE) == 0) {
         writable = granted = kept;
         heap_brk = reservation + kept;
@@ -149,7 +149,7 @@ __attribute__((constructor)) static void guard_forks(void)
 
 INLINE void *allocate_locked(size_t alignment, size_t size)
 {
-    if (!has_heap && !open_heap())
+    if (!has_heap && !start_heap())
         return NULL;
     size += size == 0;
     return alignment <= ALIGNMENT ? mm_malloc(size) : mm_memalign(alignment, size);
@@ -211,7 +211,7 @@ EXPORT void *calloc(size_t count, size_t size)
     return payload;
 }
 
-static void *reallocate(void *payload, size_t size)
+static void *resize_locked(void *payload, size_t size)
 {
     if (!payload)
         return allocate_for(ALIGNMENT, size);
@@ -225,12 +225,12 @@ static void *reallocate(void *payload, size_t size)
 
 EXPORT void *realloc(void *payload, size_t size)
 {
-    return reallocate(payload, size);
+    return resize_locked(payload, size);
 }
 
 EXPORT void *reallocarray(void *payload, size_t count, size_t size)
 {
-    return reallocate(payload, product_or_too_much(count, size));
+    return resize_locked(payload, product_or_too_much(count, size));
 }
 
 EXPORT int posix_memalign(void **result, size_t alignment, size_t size)
