@@ -10,7 +10,7 @@
  * A course's driver may run a file that we cannot. Otherwise, if nothing builds, the machine or a
  * setting is at fault, and that must not be a student's zero.
  */
-_Noreturn static void give_up(const struct options *options, struct build build)
+_Noreturn static void give_up(const struct options *options, struct build build, size_t traces)
 {
     const char *const path = realpath(build.source, NULL);
     struct course_grade grade = {.build_timed_out = build.timed_out, .out_of = 100};
@@ -21,19 +21,20 @@ _Noreturn static void give_up(const struct options *options, struct build build)
     if (!grade.ran && (!(options->is_recorded || options->json_file) || !build_blames_file(build)))
         exit(STATUS_BAD_INPUT);
     grade.build_error = grade.ran ? grade.build_error : build.log;
+    grade.unchecked = grade.valid ? traces : 0;
     report_closing(&(struct run){*options, .grade = grade});
     if (options->autograder || options->autolab || grade.valid)
         exit(0);
     exit(grade.build_error ? STATUS_BAD_INPUT : STATUS_ALLOCATOR_FAILED);
 }
 
-static const struct allocator *build_named_file(const struct options *options)
+static const struct allocator *build_named_file(const struct options *options, size_t traces)
 {
     struct build build = {options->sources.list[0], options->overrides.handout,
                           .settings = options->settings};
     build_all(&build, 1, NULL);
     if (!build.module)
-        give_up(options, build);
+        give_up(options, build, traces);
     text_put_lines(stderr, "", build.log);
     return allocator_load(build.module);
 }
@@ -70,8 +71,8 @@ static int run_one(struct options *options)
     const bool is_named = options->sources.count > 0;
     output_protect(is_named ? options->sources.list[0] : built_in(options)->path);
     report_claim_outputs(options);
-    struct run run =
-        run_begin(options, is_named ? build_named_file(options) : built_in(options), suite);
+    struct run run = run_begin(
+        options, is_named ? build_named_file(options, suite.count) : built_in(options), suite);
     const bool asks_course = course_driver_is_used(&run.options);
 
     report_opening(&run);

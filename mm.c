@@ -517,7 +517,7 @@ void *mm_malloc(size_t request)
     char *hole = find_fit(size);
     if (!hole)
         hole = extend_heap(size, gap_below(size));
-    return hole ? place(hole, size, goes_at_back(hole, size)) : NULL;
+    return hole ? place(hole, size, TIGHT && goes_at_back(hole, size)) : NULL;
 }
 
 void mm_free(void *payload)
@@ -645,7 +645,7 @@ INLINE bool goes_at_back(const char *hole, size_t size)
 {
     const bool was_small = is_small(size);
     typical_size = typical_size - typical_size / MEMORY + size / MEMORY;
-    if (!TIGHT || !is_worth_splitting(size, size_of(hole) - size))
+    if (!is_worth_splitting(size, size_of(hole) - size))
         return false;
     const size_t above = size_of(hole + size_of(hole));
     return was_small ? above < typical_size

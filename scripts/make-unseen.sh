@@ -6,7 +6,7 @@ mkdir -p "${1:?Usage: make-unseen.sh DIR}/patterns" "$1/programs" "$1/whole" || 
 sets=$(cd "$1" && pwd)
 
 for pattern in coalesce random pinned grow; do
-    for seed in 201 202 203 204; do
+    for seed in 301 302 303 304; do
         ./mmtrace generate $pattern --seed $seed -o "$sets/patterns/$pattern-$seed.rep"
     done
 done
@@ -14,21 +14,30 @@ done
 . scripts/recording.sh
 
 record_all() {
-    record clang clang -cc1 -O2 -emit-llvm -o /dev/null -I"$kit" -isystem /usr/include \
-        -isystem "/usr/include/$(gcc -print-multiarch)" \
-        -isystem "$(clang -print-resource-dir)/include" "$kit/mm.c"
-    record cppcheck cppcheck -q "$kit/memlib.c" "$kit/mdriver.c" "$kit/tools/mmtrace/generate.c"
-    record gdb gdb -batch -nx -ex 'info types' -ex 'info functions' "$kit/mmtrace"
-    record ld ld -r -o /dev/null --whole-archive "$(gcc -print-file-name=libc.a)"
-    record xmllint xmllint --format text.xml
-    record vim vim -es -u NONE -i NONE -n -c '%s/\w\+/<&>/g' -c sort -c 'g/define/d' -c 'q!' text
-    record bash bash -c 'declare -A seen
-        while read -r first rest; do seen[_$first]+=${#rest}; done <text'
+    record cmake cmake -DTEXT=text -P words.cmake
+    record ctags ctags -o /dev/null /usr/include/linux/*.h
+    record gold ld.gold -r -o merged.o --whole-archive "$(gcc -print-file-name=libstdc++.a)"
+    record localedef localedef -i C -f UTF-8 "$work/locale"
+    record node node -e 'const lines = require("fs").readFileSync("text", "latin1").split("\n")
+        for (const line of lines) require("crypto").createHash("md5").update(line).digest("hex")'
+    record opt opt -O2 -o /dev/null mm.ll
+    record tcl tclsh words.tcl
 }
 
-tr -cd 'a-zA-Z0-9 _\n' <text |
-    awk 'BEGIN { print "<text>" } { print "<line first=\"" $1 "\">" $0 "</line>" }
-        END { print "</text>" }' >text.xml
+clang -O1 -Xclang -disable-llvm-passes -S -emit-llvm -I"$kit" "$kit/tuned/tuned.c" -o mm.ll
+cat >words.cmake <<'END'
+file(STRINGS ${TEXT} lines REGEX "^#define [A-Z_]+[ \t]+[0-9]+$")
+foreach(line IN LISTS lines)
+    string(REGEX MATCH "[A-Z][A-Z_]+" name "${line}")
+    set(seen_${name} "${line}")
+endforeach()
+END
+cat >words.tcl <<'END'
+foreach line [split [read [open text]] \n] {
+    foreach word [regexp -all -inline {\w+} $line] { dict lappend places $word [incr count] }
+}
+puts [llength [lsort [dict keys $places]]]
+END
 
 out=$sets/programs ops=24000
 record_all

@@ -35,6 +35,13 @@ blames() {
     says "$pattern" "  $function .*mm.c:$(field source_line): "
 }
 
+no_cause() {
+    slip '/merged footer/d'
+    replay 1 --json --no-cause BITS=64
+    never_says '"function":'
+}
+check "--no-cause gives the verdict alone" no_cause
+
 NO_FOOTER='/merged footer/d' NO_BACK_LINK='s/.*back link.*/;/'
 while IFS='@' read -r name change function pattern; do
     check "$name is blamed on $function" blames "$change" "$function" "$pattern" BITS=64
@@ -54,6 +61,7 @@ a block with no room for links@/least size/d@mm_malloc@too small for its tags an
 blocks that are far too large@s/size_t size = (wanted/size_t size = (64 * wanted/@mm_malloc@for a payload of only
 a short copy@s/old_size < size ? old_size/old_size < size ? old_size \/ 2/@mm_realloc@Only [0-9,]+ bytes were copied
 a copy after the free@s/^    memcpy/mm_free(old); memcpy/; /free the old/d@mm_realloc@written to while it was still needed
+a search that runs off its list@s/while (block != END && /while (/@search@NULL pointer was followed
 a global that is not reset@/reset/d@mm_init@still points into the first run
 SLIPS
 

@@ -144,7 +144,7 @@ check "options reach every file's driver" passes_on
 
 # A new option must be put in one list or the other.
 every_option() {
-    honoured=' -f -t --heap -s --budget -c --no-timing -D -v -V -l -a --json --handout --no-handout
+    honoured=' -f -t --heap -s --budget -c --no-timing --no-cause -D -v -V -l -a --json --handout --no-handout
         -C -p --mean --reference-kops --util-weight --kops-cap --strict --quick --no-course-driver --force --version -h '
     ./mdriver -h | sed -n 's/^  \(-[-a-zA-Z]*\)\( [A-Z]\)\{0,1\}.*/\1\2/p' >"$T/options"
     has "$T/options" '^--shrink F$'

@@ -173,8 +173,34 @@ remembers_reference() {
         says 'speed from 2000 to 4000 Kops' 'reference speed is 4,000'
     done
     [ "$(cat "$T/runs")" = x ] || fail "mdriver-ref did not run just once"
+    touch -t 202001010000 "$T"/cache/mdriver/reference-*
+    grade 0
+    [ "$(wc -l <"$T/runs")" -eq 2 ] || fail "an old speed was used again"
 }
-check "mdriver-ref runs once, and is remembered" remembers_reference
+check "mdriver-ref's speed is remembered, but not for long" remembers_reference
+
+# The course's driver takes one trace or all of its own, so it must not pardon any others.
+several_named_traces() {
+    handout && student
+    mkdir "$T/two" && cp "$H/traces/only.rep" "$T/two/a.rep" && cp "$H/traces/only.rep" "$T/two/b.rep"
+    for traces in "$T/two" "$T/two/a.rep $T/two/b.rep"; do
+        grade 0 -g $traces
+        never_says "course's driver says"
+        grade 2 --course-driver $traces
+        complains 'all its traces or one'
+    done
+}
+check "several named traces, or a folder of them, are never graded by the first alone" several_named_traces
+
+own_header_wins() {
+    handout && student 'if (WHOSE != 1) abort();'
+    echo '#define WHOSE 1' >"$H/whose.h" && echo '#define WHOSE 2' >"$T/whose.h"
+    { echo '#include "whose.h"' && cat "$T/mm.c"; } >"$T/both.c" && mv "$T/both.c" "$T/mm.c"
+    grade 0 -g
+    says '^correct:1$' '^perfidx:71$'
+    never_says WARNING
+}
+check "a handout's header wins over a student's of the same name, in both builds" own_header_wins
 
 word_before_the_heap() {
     student 'if (((size_t *)mem_heap_lo())[-1] == 0) abort();'

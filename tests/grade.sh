@@ -103,7 +103,7 @@ asks_the_course() {
     run 0 env SAYS='Score: 45/180' "$mmgrade" dl HANDOUT=handout OUT=o
     says '^\[1/3\] ann: pass, 45/180'
     has o/grades.csv '^"ann","pass",25,.*far from our estimate.*,45,180,"ann"$' \
-        '^"broken","build-failed",0,.*mm.c:1:.*,0,100,"broken"$' '^"other","pass",25,,,,,.*,45,180,"other"$'
+        '^"broken","build-failed",0,.*mm.c:1:.*,0,180,"broken"$' '^"other","pass",25,,,,,.*,45,180,"other"$'
     lacks o/grades-feedback/ann.txt 'perfidx|nan'
     rm dl/broken.c dl/other.c
     run 0 env SAYS="$(printf 'Terminated with 1 errors\nScore: 9/180')" "$mmgrade" dl HANDOUT=handout OUT=o

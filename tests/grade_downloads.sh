@@ -32,6 +32,16 @@ canvas() {
 }
 check "Canvas: copies, late, group, anonymous and text entries" canvas
 
+folders_as_values() {
+    class values
+    download ann.c=a bob.c=b
+    for option in -f -t; do
+        (mmgrade=$T/mock/mmgrade && run 0 "$mmgrade" "$option" "$T/few" dl OUT=o --no-timing BITS=64)
+        rows 2
+    done
+}
+check "an option's folder is not taken for the class" folders_as_values
+
 only_looks_like_canvas() {
     class lookalike
     for names in 'lab_6_20231234_mm lab_6_20235678_mm' 'cs_213_2026_aa cs_213_2026_bb' \

@@ -81,7 +81,7 @@ check "an installed kit builds a student's file" installed_kit
 starter() {
     copy_kit teacher
     make -s starter
-    cat mm.c tuned/*.[ch] | awk 'length > 40 { $1 = $1; print }' >"$T/solution"
+    cat mm.c tuned/*.[ch] | awk '{ $1 = $1 } length > 40' >"$T/solution"
     find build/starter -type f ! -name '*.rep' -exec awk '{ $1 = $1; print }' {} + >"$T/handed"
     ! grep -Fxf "$T/solution" "$T/handed" | grep -v '^void \*mm_' || fail "it has lines of the solution"
     for page in $(cd build/starter && sed -n 's/.*](\([a-z/-]*\.[a-z]*\).*/\1/p' README.md docs/*.md); do

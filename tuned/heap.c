@@ -61,15 +61,15 @@ INLINE size_t heap_size(void)
     return offset_of(heap_brk);
 }
 
-typedef int increment; /* what this edition's mem_sbrk takes */
-static const size_t LARGEST_STEP = (size_t)1 << (8 * sizeof(increment) - 2);
+typedef int sbrk_step; /* what this edition's mem_sbrk takes */
+static const size_t LARGEST_STEP = (size_t)1 << (8 * sizeof(sbrk_step) - 2);
 
 /* Asks for exactly what is missing, in as many steps as that takes. */
 NOINLINE bool make_exact_room(const char *from, size_t size)
 {
     while (size > (size_t)(heap_brk - from)) {
         const size_t step = min(size - (size_t)(heap_brk - from), LARGEST_STEP);
-        if (size > HEAP_REACH - offset_of(from) || mem_sbrk((increment)step) == (void *)-1)
+        if (size > HEAP_REACH - offset_of(from) || mem_sbrk((sbrk_step)step) == (void *)-1)
             return false;
         heap_brk += step;
     }
@@ -83,7 +83,7 @@ INLINE bool make_room(const char *from, size_t size)
     const size_t step = size - room + (heap_size() / SPARE_SHARE & -(size_t)GRANULE);
     if (size <= room)
         return true;
-    if ((size | heap_size()) >= LARGEST_STEP || mem_sbrk((increment)step) == (void *)-1)
+    if ((size | heap_size()) >= LARGEST_STEP || mem_sbrk((sbrk_step)step) == (void *)-1)
         return make_exact_room(from, size);
     heap_brk += step;
     return true;
@@ -92,7 +92,7 @@ INLINE bool make_room(const char *from, size_t size)
 static bool open_heap(void)
 {
     const size_t padding = -(uintptr_t)mem_heap_lo() % GRANULE;
-    char *const start = mem_sbrk((increment)(padding + PREAMBLE));
+    char *const start = mem_sbrk((sbrk_step)(padding + PREAMBLE));
     if (start == (void *)-1)
         return false;
     heap_start = start + padding;

@@ -37,7 +37,7 @@ static char *grow_among_neighbours(char *block, size_t old_size, size_t size)
 NOINLINE char *move_top_block(char *block, size_t size)
 {
     const size_t usable = mm_usable_size(block), below = free_bytes_below(block);
-    const size_t margin = min(below / 2, size / (2 * SLIDE_SHARE) + 64) & -(size_t)MIN_BLOCK;
+    const size_t margin = min(below / 2, size / SLIDE_SHARE / 2 + 64) & -(size_t)MIN_BLOCK;
     const bool closes = outgrows_map(block - below, margin + size);
     const size_t skip = margin + (closes ? FENCE : 0);
     size += closes ? GRANULE : 0;

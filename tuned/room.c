@@ -12,7 +12,7 @@ INLINE bool is_flush_due(size_t growth)
 {
     return growth > (size_t)(heap_brk - heap_top) &&
            (idle_bytes() > idle_allowance() ||
-            (growth > 4 * idle_allowance() && idle_bytes() > 2 * GRANULE));
+            (growth > 4 * idle_allowance() && idle_bytes() > (size_t)2 * GRANULE));
 }
 
 NOINLINE char *reclaim(size_t size)

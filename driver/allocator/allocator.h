@@ -83,8 +83,7 @@ struct allocator {
 /* The one name that a module exports. In a driver that has none linked in, its `mm` is NULL. */
 extern const struct allocator mdriver_allocator __attribute__((visibility("default")));
 
-/* Exits with a message if the module cannot be loaded. Its timed twin is beside it, if it has one.
- */
+/* Exits with a message if the module cannot be loaded. Any timed twin is beside it. */
 #define ALLOCATOR_TIMED "%s.timed"
 const struct allocator *allocator_load(const char *module);
 
@@ -118,17 +117,18 @@ struct build {
     const char *log;    /* the compiler's messages */
 };
 
-/* Builds modules for this driver, side by side, and counts them off after `label` if it is given.
- */
+/* Builds modules for this driver, side by side, and counts them off after any `label`. */
 void build_all(struct build builds[], size_t count, const char *label);
+
+const char *build_log(const struct child *child, const char *source); /* or that it never ended */
 
 /* After a build has failed, whether the file is at fault, and not the machine or a setting. */
 bool build_blames_file(struct build failed);
 
 /*
  * A module needs a driver of its own word size, C library and sanitizers. This has make build the
- * one for these settings, with no allocator in it. If it cannot, `status` and `errors` say so, and
- * otherwise `output` is its path.
+ * one for these settings, with no allocator in it. Its `output` is the path, or with a `status`
+ * that is not 0 the reason.
  */
 struct child build_driver(const char *handout, struct words settings);
 

@@ -42,6 +42,15 @@ static struct child child_for(struct build *build, bool is_announced)
                               is_announced ? NULL : kit_format("Building %s", build->source)};
 }
 
+const char *build_log(const struct child *child, const char *source)
+{
+    return !child->timed_out
+               ? child->output
+               : kit_format("%s:1: error: the compiler had not finished after %d s, so it was "
+                            "stopped. Does a macro or an #include never end?\n",
+                            source, BUILD_SECONDS);
+}
+
 void build_all(struct build builds[], size_t count, const char *label)
 {
     struct child *const children = kit_alloc(count, sizeof *children);
@@ -50,13 +59,8 @@ void build_all(struct build builds[], size_t count, const char *label)
     child_run_all(children, count, label);
     for (size_t i = 0; i < count; i++) {
         builds[i].module = children[i].status == 0 ? builds[i].module : NULL;
-        builds[i].log = children[i].output;
+        builds[i].log = build_log(&children[i], builds[i].source);
         builds[i].timed_out = children[i].timed_out;
-        if (children[i].timed_out)
-            builds[i].log =
-                kit_format("%s:1: error: the compiler had not finished after %d s, so it "
-                           "was stopped. Does a macro or an #include never end?\n",
-                           builds[i].source, BUILD_SECONDS);
     }
 }
 
@@ -87,8 +91,11 @@ struct child build_driver(const char *handout, struct words settings)
             !strncmp(setting, "SANITIZE=", 9))
             words_add(&command, setting);
     }
-    return child_run((struct child){command, .parts_errors = true,
-                                    .activity = "Building a driver for these settings, once"});
+    struct child make = child_run(
+        (struct child){command, .activity = "Building a driver for these settings, once"});
+    if (make.status == 0 && strrchr(make.output, '\n')) /* Warnings come before the path. */
+        make.output = strrchr(make.output, '\n') + 1;
+    return make;
 }
 
 static bool is_set_to(struct words settings, const char *name, const char *otherwise,
@@ -119,7 +126,7 @@ void build_become_driver(const char *handout, struct words settings, bool must_m
         return;
     const struct child make = build_driver(handout, settings);
     if (make.status != 0)
-        kit_fatal("%sNo driver can be built with these settings.", make.errors);
+        kit_fatal("%sNo driver can be built with these settings.", make.output);
     if (files_same(make.output, system_program_path()))
         return;
     execv(make.output, argv);

@@ -28,7 +28,7 @@ copy_sources() {
     {
         copy "$path" allocator.c "$source"
         copy "$kit/driver/allocator/adapter.c" adapter.c
-        for header in ${handout:+"$handout"/*.h} "$folder"/*.h; do
+        for header in "$folder"/*.h ${handout:+"$handout"/*.h}; do # As in a course's build, its own win.
             case ${header##*/} in mm.h | memlib.h) ;; *) copy "$header" "${header##*/}" "${header#"$from/"}" ;; esac
         done
         copy "${handout:-$kit}/config.h" config.h

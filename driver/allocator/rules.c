@@ -36,7 +36,7 @@ static struct words globals_from(const char *list, size_t least, size_t *total)
         const size_t size = (size_t)strtoull(all.list[i + 1], NULL, 10);
         if (size < least)
             continue;
-        words_add(&names, kit_format("%s (%s)", all.list[i], text_amount(size, "byte").text));
+        words_add(&names, kit_format("%s (%s)", all.list[i], text_amount(size, "byte")));
         *total += size;
     }
     return names;
@@ -66,7 +66,7 @@ struct rules rules_check(const struct allocator *allocator)
     }
     if (total > BYTES_FROM_2016)
         report(&rules, RULE_GLOBALS,
-               kit_format("Globals take %s, and the lab allows %d", text_amount(total, "byte").text,
+               kit_format("Globals take %s, and the lab allows %d", text_amount(total, "byte"),
                           BYTES_FROM_2016),
                globals);
     report(&rules, RULE_MACRO, "The lab bans function-like macros, but it defines",

@@ -5,36 +5,31 @@ static struct stack stack_of(const struct image *image, uint32_t site)
 {
     static const struct watch *asked; /* One look-up serves all of a replay's sites. */
     for (uint32_t each = 1; asked != image->watch && each <= image->watch->site_count; each++)
-        locate_ask(&image->watch->sites[each].frames);
+        locate_ask(&image->watch->sites[each]);
     asked = image->watch;
-    return locate_stack(&image->watch->sites[site].frames, &image->allocator);
+    return locate_stack(&image->watch->sites[site], &image->allocator);
 }
 
-/* What the whole replay shows of one place in the source. */
+/* What the whole replay shows of one function. */
 struct habits {
-    size_t lines,
-        callers;         /* of its function: those that lead to an access, and those that call it */
-    bool serves_others;  /* than mm_realloc */
-    uint32_t first_call; /* that came to this line */
+    size_t lines, callers; /* those that lead to an access, and those that call it */
+    bool serves_others;    /* than mm_realloc */
 };
 
-static struct habits habits_of(const struct image *image, struct source_place place)
+static struct habits habits_of(const struct image *image, const char *function)
 {
-    struct habits habits = {.first_call = UINT32_MAX};
+    struct habits habits = {0};
     struct idmap lines = {0}, callers = {0};
     for (uint32_t site = 1; site <= image->watch->site_count; site++) {
         const struct stack stack = stack_of(image, site);
         for (size_t i = 0; i < stack.count; i++) {
-            if (strcmp(stack.places[i].function, place.function) != 0)
+            if (strcmp(stack.places[i].function, function) != 0)
                 continue;
             habits.lines += (*idmap_at(&lines, (uint64_t)stack.places[i].line))++ == 0;
             habits.serves_others |=
                 strcmp(stack.places[stack.count - 1].function, "mm_realloc") != 0;
             if (i + 1 < stack.count)
                 habits.callers += (*idmap_at(&callers, (uint64_t)stack.places[i + 1].line))++ == 0;
-            if (stack.places[i].line == place.line)
-                habits.first_call =
-                    KIT_MIN(habits.first_call, image->watch->sites[site].first_call);
         }
     }
     idmap_free(&lines);
@@ -54,26 +49,22 @@ static bool is_cleared(const struct image *image, const struct stack *stack, siz
     const char *const function = stack->places[at].function;
     return image->only_reallocs_fail &&
            strcmp(stack->places[stack->count - 1].function, "mm_realloc") == 0 &&
-           (habits_of(image, stack->places[at]).serves_others ||
-            (image->tutor && habits_of(image->tutor, stack->places[at]).serves_others) ||
+           (habits_of(image, function).serves_others ||
+            (image->tutor && habits_of(image->tutor, function).serves_others) ||
             words_have(WORDS("mm_malloc", "mm_free"), function));
 }
 
-static size_t choose(const struct image *image, const struct stack *stack, uint32_t call,
-                     enum blame_rule rule)
+static size_t choose(const struct image *image, const struct stack *stack, enum blame_rule rule)
 {
     const size_t outermost = stack->count - 1;
     size_t at = rule == BLAME_OUTERMOST ? outermost : 0;
-    while (at < outermost && is_accessor(habits_of(image, stack->places[at])))
+    while (at < outermost && is_accessor(habits_of(image, stack->places[at].function)))
         at++;
     for (size_t i = at; rule != BLAME_ITSELF && i < outermost; i++)
         at = is_cleared(image, stack, i) ? i + 1 : at;
     while (rule == BLAME_ENTRY && at < outermost &&
            !words_have(WORDS("mm_malloc", "mm_realloc"), stack->places[at].function))
         at++;
-    for (size_t i = at; rule == BLAME_NEWEST && i <= outermost; i++)
-        if (habits_of(image, stack->places[i]).first_call == call)
-            return i;
     return at + (rule == BLAME_CALLER && at < outermost);
 }
 
@@ -84,7 +75,7 @@ struct blame blame_access(const struct image *image, const struct access *access
     const struct stack stack = stack_of(image, access->site);
     if (stack.count == 0)
         return (struct blame){nowhere, nowhere, true, 0};
-    const size_t at = choose(image, &stack, access->call, rule);
+    const size_t at = choose(image, &stack, rule);
     return (struct blame){stack.places[at], stack.count > 1 ? stack.places[at == 0] : nowhere,
                           at == 0, stack.count - at};
 }

@@ -15,7 +15,7 @@ static const char *spell_call(const struct trace *trace, size_t call)
 static struct clue find_clue(struct image *image)
 {
     static struct clue (*const clues[])(struct image *, size_t) = {
-        clue_of_choice, clue_of_growth, clue_of_listing_twice, clue_of_broken_tags};
+        clue_of_choice, clue_of_listing_twice, clue_of_broken_tags};
     const enum failure_kind kind = image->result.failure.kind;
     struct clue clue = clue_of_stale_global(image);
     if (clue.fact)
@@ -32,8 +32,20 @@ static struct clue find_clue(struct image *image)
                               : clue_of_failure(image, origin.call);
 }
 
-static void tell(struct cause *cause, const struct image *image, struct clue clue,
-                 const struct failure *failure)
+/* If only traces with a realloc fail, what the other calls did is no fault. */
+static struct clue prefer_realloc(const struct image *image, struct clue clue)
+{
+    size_t call = image->calls - 1;
+    while (call > 0 && image->trace->ops[call - 1].kind != OP_REALLOC)
+        call--;
+    const bool is_realloc = clue.access && clue.access->call > 0 &&
+                            image->trace->ops[clue.access->call - 1].kind == OP_REALLOC;
+    return image->only_reallocs_fail && call > 0 && !is_realloc
+               ? clue_of_whole_call(image, call, "Every trace that has no realloc passes.")
+               : clue;
+}
+
+static void tell(struct cause *cause, const struct image *image, struct clue clue)
 {
     const struct allocator *const allocator = &image->allocator;
     const struct blame blame = blame_access(image, clue.access, clue.rule);
@@ -55,10 +67,7 @@ static void tell(struct cause *cause, const struct image *image, struct clue clu
         fprintf(out, "  %s %s, by %s at %s\n", clue.other_verb,
                 spell_call(image->trace, clue.other->call), other.place.function,
                 locate_quote(other.place, allocator));
-    if (failed != result_call(failure->position))
-        fprintf(out, "Built with -O0 to be watched, it then fails %s.\n",
-                spell_call(image->trace, failed));
-    else if (call < failed)
+    if (call < failed)
         fprintf(out, "That led to the failure on line %" PRIu32 ".\n",
                 trace_line_of_call(image->trace, failed));
     snprintf(cause->function, sizeof cause->function, "%s", place.function);
@@ -73,39 +82,36 @@ struct inquiry {
     struct cause *cause; /* in shared memory */
 };
 
-static void look_into(const struct inquiry *inquiry, const struct failure *failure)
-{
-    if (failure->kind == FAIL_NONE || failure->kind >= FAIL_TOO_SLOW ||
-        failure->kind == FAIL_NO_REALLOC || failure->timed || inquiry->cause->message[0])
-        return;
-    struct image *const image = image_take(inquiry->run, inquiry->result->trace, failure,
-                                           result_call(failure->position) + 1);
-    const struct clue clue =
-        image && result_has_failed(&image->result) ? find_clue(image) : NO_CLUE;
-    if (clue.access)
-        tell(inquiry->cause, image, clue, failure);
-    else if (image && !result_has_failed(&image->result))
-        snprintf(inquiry->cause->message, sizeof inquiry->cause->message,
-                 "Built with -O0, it gets past this op. That points to undefined behaviour, such "
-                 "as a variable with "
-                 "no value or a missing return: see the compiler's warnings.\n");
-}
-
-/* A warning on the same trace is most often an earlier sign of the same bug. */
+/* What is seen in a replay that ends otherwise may be another bug, so it is not told. */
 static void inquire(void *context)
 {
     const struct inquiry *const inquiry = context;
-    look_into(inquiry, &inquiry->result->failure);
-    look_into(inquiry, &inquiry->result->warning);
+    const struct failure *const failure = result_problem(inquiry->result);
+    const size_t calls = result_call(failure->position) + 1;
+    struct image *const image = image_take(inquiry->run, inquiry->result->trace, failure, calls);
+    if (image && !result_has_failed(&image->result))
+        strcpy(inquiry->cause->message,
+               "Built with -O0, it gets past this op. That points to undefined behaviour, such "
+               "as a variable with no value or a missing return: see the compiler's warnings.\n");
+    if (!image || !result_has_failed(&image->result) || image->calls != calls)
+        return;
+    const struct clue clue = prefer_realloc(image, find_clue(image));
+    if (clue.access)
+        tell(inquiry->cause, image, clue);
 }
 
-/* It reads whatever a broken allocator has left, so it runs apart, where it cannot cost a verdict.
- */
+static bool can_be_watched(const struct failure *failure)
+{
+    return failure->kind < FAIL_TOO_SLOW && failure->kind != FAIL_NO_REALLOC && !failure->timed;
+}
+
+/* It reads whatever a broken allocator has left, so it runs apart, and cannot cost a verdict. */
 void cause_find(const struct run *run)
 {
     struct result *const result = run_soonest(run);
     const bool has_failed = result && result_has_failed(result);
-    if (!result || run->options.debug.run > 0 || !(has_failed || result->missed_by_course) ||
+    if (!result || run->options.skip_cause || run->options.debug.run > 0 ||
+        !(has_failed || result->missed_by_course) || !can_be_watched(result_problem(result)) ||
         (has_failed && word_size_try(&run->options, result).is_the_cause))
         return;
     struct inquiry inquiry = {run, result, kit_alloc_shared(sizeof *inquiry.cause)};

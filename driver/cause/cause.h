@@ -14,8 +14,7 @@ enum blame_rule {
     BLAME_ITSELF, /* the innermost, even if other traces have cleared it */
     BLAME_INNERMOST,
     BLAME_CALLER,
-    BLAME_NEWEST, /* the innermost line that had never run before this call, if there is one */
-    BLAME_ENTRY,  /* mm_malloc or mm_realloc, which turn a request into a size */
+    BLAME_ENTRY, /* mm_malloc or mm_realloc, which turn a request into a size */
     BLAME_OUTERMOST
 };
 
@@ -81,7 +80,6 @@ static inline struct clue clue_with(struct clue clue, const char *verb, const st
 
 struct clue clue_of_whole_call(const struct image *image, size_t call, const char *fact);
 struct clue clue_of_choice(struct image *image, size_t call);
-struct clue clue_of_growth(struct image *image, size_t call);
 struct clue clue_of_listing_twice(struct image *image, size_t call);
 struct clue clue_of_small_block(struct image *image, const struct access *store);
 struct clue clue_of_broken_tags(struct image *image, size_t call);

@@ -47,37 +47,16 @@ struct clue clue_of_choice(struct image *image, size_t call)
             continue;
         const struct access *const load =
             image_first_load(image, call, image->start + block->header);
-        const char *const fact = kit_format(
-            "For %s it took the %s, which %s.", text_amount(request_of(image, call), "byte").text,
-            survey_name(image, block->header),
-            block->is_used ? "is in use" : kit_format("has a size of only %zu", block->size));
-        return load ? clue_at(fact, load, "read its header and chose it", BLAME_INNERMOST)
-                    : NO_CLUE;
-    }
-    return NO_CLUE;
-}
-
-/* After the heap has grown there is no search to blame, if the block is still too small. */
-struct clue clue_of_growth(struct image *image, size_t call)
-{
-    const struct layout *const layout = &image->layout;
-    const size_t wanted = request_of(image, call);
-    for (const struct access *at = image_first(image, call);
-         wanted > 0 && at < image_end(image, call); at++) {
-        if (at->kind != ACCESS_STORE || !layout_is_used(layout, at->value) ||
-            layout_size(layout, at->value) < wanted || at->value > UINT32_MAX)
-            continue;
-        const struct access *const older = image_overwritten(image, at);
-        const size_t growth = at->heap_size - image_first(image, call)[-1].heap_size;
-        if (!older || older->call != call || layout_is_used(layout, older->value) ||
-            layout_size(layout, older->value) >= wanted || growth == 0)
+        if (!load)
             break;
         const char *const fact = kit_format(
-            "For %s the heap grew by %s, and the block that was then taken had a size of only %zu.",
-            text_amount(wanted, "byte").text, text_count(growth).text,
-            layout_size(layout, older->value));
-        return growth < wanted ? clue_at(fact, at, "took it", BLAME_ENTRY)
-                               : clue_at(fact, older, "gave it that size", BLAME_INNERMOST);
+            "For %s it took the %s, which %s.", text_amount(request_of(image, call), "byte"),
+            survey_name(image, block->header),
+            block->is_used ? "is in use" : kit_format("has a size of only %zu", block->size));
+        if (!block->is_used &&
+            block->size >= request_of(image, call)) /* Only its tags do not fit. */
+            return clue_at(fact, load, "asked for too little", BLAME_ENTRY);
+        return clue_at(fact, load, "read its header and chose it", BLAME_INNERMOST);
     }
     return NO_CLUE;
 }
@@ -92,9 +71,8 @@ static struct clue passed_over(struct image *image, const struct survey *survey,
             would_serve ? image_first_load(image, call, image->start + block->header) : NULL;
         if (load)
             return clue_at(kit_format("For %s it passed over the free %s, of size %s.",
-                                      text_amount(wanted, "byte").text,
-                                      survey_name(image, block->header),
-                                      text_count(block->size).text),
+                                      text_amount(wanted, "byte"),
+                                      survey_name(image, block->header), text_count(block->size)),
                            load, "read its header", BLAME_INNERMOST);
     }
     return NO_CLUE;

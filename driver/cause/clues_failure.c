@@ -10,10 +10,9 @@ static struct clue stray_store(struct image *image, size_t call, uintptr_t addre
     const struct clue small = store ? clue_of_small_block(image, store) : NO_CLUE;
     if (!store || small.fact)
         return small;
-    return clue_at(kit_format("A store of %s at %s reached %s.",
-                              text_amount(store->size, "byte").text,
+    return clue_at(kit_format("A store of %s at %s reached %s.", text_amount(store->size, "byte"),
                               image_name_word(image, store->address), where),
-                   store, "made it", BLAME_NEWEST);
+                   store, "made it", BLAME_INNERMOST);
 }
 
 static struct clue lost_data(struct image *image, size_t call, const struct failure *failure)
@@ -31,10 +30,9 @@ static struct clue lost_data(struct image *image, size_t call, const struct fail
         return clue_at("The old payload was written to while it was still needed.", to_old,
                        "did that", BLAME_OUTERMOST);
     if (copy && access_words(copy) == 0 && copy->size <= failure->offset)
-        return clue_at(
-            kit_format("Only %s were copied, of %s.", text_amount(copy->size, "byte").text,
-                       text_count(KIT_MIN(failure->argument.size, failure->block.size)).text),
-            copy, "copied them", BLAME_INNERMOST);
+        return clue_at(kit_format("Only %s were copied, of %s.", text_amount(copy->size, "byte"),
+                                  text_count(KIT_MIN(failure->argument.size, failure->block.size))),
+                       copy, "copied them", BLAME_INNERMOST);
     if (to_new && access_words(to_new) == 0)
         return clue_at("The copy brought other bytes than the old payload's.", to_new, "made it",
                        BLAME_INNERMOST);

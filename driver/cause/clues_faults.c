@@ -49,35 +49,14 @@ struct clue clue_of_small_block(struct image *image, const struct access *store)
     return NO_CLUE;
 }
 
-static bool is_bad_link(struct fault fault)
-{
-    return fault.kind >= FAULT_NEXT_LINK && fault.kind <= FAULT_USED_ROOT &&
-           fault.kind != FAULT_BACK_LINK && fault.kind != FAULT_CYCLE;
-}
-
-/* A link may still lead to a block that some function set out to take off its list. */
-static const struct access *failed_unlink(struct image *image, struct origin origin)
-{
-    const uintptr_t header = image->start + origin.fault.other, link = header + image->layout.next;
-    if (!is_bad_link(origin.fault) || link == header || !image_first_load(image, origin.call, link))
-        return NULL;
-    const struct access *const load = image_last(image, origin.call, ACCESS_LOAD, link, 1);
-    uint32_t before, then;
-    image_move(image, image_first(image, origin.call));
-    image_read(image, header, &before);
-    image_move(image, load);
-    image_read(image, header, &then);
-    /* A block that was resized first may be sought on the wrong list, however well that is done. */
-    return (before ^ then) & image->layout.mask ? NULL : load;
-}
-
 /* A link that was only passed on is the fault of whoever had just done away with its block. */
 static const struct access *did_away_with_target(struct image *image, struct fault fault,
                                                  const struct access *writer)
 {
+    const bool is_link = fault.kind >= FAULT_NEXT_LINK && fault.kind <= FAULT_USED_ROOT &&
+                         fault.kind != FAULT_BACK_LINK && fault.kind != FAULT_CYCLE;
     const struct survey survey = survey_take(image);
-    const struct block_tags *const block =
-        is_bad_link(fault) ? survey_find(&survey, fault.other) : NULL;
+    const struct block_tags *const block = is_link ? survey_find(&survey, fault.other) : NULL;
     const struct access *const tag =
         block ? image_writer(image, image->start + block->header) : NULL;
     for (const struct access *at = writer; tag && tag->call == writer->call && at-- > tag;)
@@ -100,15 +79,10 @@ static struct clue blame_store(struct image *image, struct origin origin,
     writer = writer && writer->kind == ACCESS_STORE ? writer : NULL;
     const struct access *const tag =
         writer && writer >= store ? did_away_with_target(image, fault, writer) : NULL;
-    if (writer && writer >= store && fault.kind == FAULT_ODD_SIZE)
-        return wrong_size(image, fault.block, fact);
     if (writer && writer >= store && !tag)
-        return clue_at(fact, writer, "wrote that",
-                       fault.kind > FAULT_PREVIOUS_BIT ? BLAME_NEWEST : BLAME_INNERMOST);
-    store = tag ? tag : store;
-    const struct access *const unlink = failed_unlink(image, origin);
-    return clue_with(clue_at(fact, unlink ? unlink : store,
-                             unlink ? "set out to unlink it" : "made it so", BLAME_INNERMOST),
+        return fault.kind == FAULT_ODD_SIZE ? wrong_size(image, fault.block, fact)
+                                            : clue_at(fact, writer, "wrote that", BLAME_INNERMOST);
+    return clue_with(clue_at(fact, tag ? tag : store, "made it so", BLAME_INNERMOST),
                      "That word was last written", writer);
 }
 
@@ -128,7 +102,7 @@ static struct clue blame_result(struct image *image, struct origin origin)
             at->address - image->start - fault.block > fault.size)
             continue;
         if (fault.kind == FAULT_LIVE_FREE && last > at)
-            return clue_at(fact, last, "wrote that", BLAME_NEWEST);
+            return clue_at(fact, last, "wrote that", BLAME_INNERMOST);
         return fault.kind != FAULT_LIVE_FREE && layout_size(layout, at->value) == fault.size
                    ? wrong_size(image, fault.block, fact)
                    : clue_at(fact, at, "was marking it", BLAME_INNERMOST);
@@ -163,8 +137,7 @@ struct clue clue_of_broken_tags(struct image *image, size_t call)
     return origin.has_fault && !is_unfinished ? blame_store(image, origin, store, moment) : NO_CLUE;
 }
 
-/* An insertion sets a block's next link, and soon after has a head or another such link lead to it.
- */
+/* An insertion sets a block's next link, and soon after has a head or a link lead to it. */
 static const struct access *insertion_before(const struct image *image, const struct access *store,
                                              size_t header)
 {
@@ -192,10 +165,8 @@ struct clue clue_of_listing_twice(struct image *image, size_t call)
         tried++;
         image_seek(image, link, call);
         const struct survey survey = survey_take(image);
-        const struct block_tags *const block = survey_block_at(&survey, header), *const from =
-                                                                                     survey_find(
-                                                                                         &survey,
-                                                                                         offset);
+        const struct block_tags *const block = survey_block_at(&survey, header);
+        const struct block_tags *const from = survey_find(&survey, offset);
         const struct access *const tag = image_writer(image, image->start + header);
         if (block && block->list > 0 && tag->call == call &&
             (!from || offset < layout->lowest || offset == from->header + layout->next))

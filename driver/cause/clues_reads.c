@@ -12,8 +12,7 @@ static bool is_near(uint64_t one, uintptr_t other)
 
 /* ---- Links ---- */
 
-/* The block in which this word would be a link. The epilogue counts. Its size is 0 if there is
- * none. */
+/* The block or epilogue in which this word would be a link. Its size is 0 if there is none. */
 static struct block_tags owner_of_link(struct image *image, const struct survey *survey,
                                        size_t offset)
 {
@@ -84,29 +83,17 @@ static struct clue bad_link(struct image *image, const struct survey *survey,
 
 /* ---- A word that the allocator had not written ---- */
 
-/* Many read the word before a header ahead of the bit that says whether it is a footer. */
-static struct clue false_footer(struct image *image, const struct survey *survey, uintptr_t header)
-{
-    for (const struct fault *fault = survey->faults; fault < survey->faults + survey->fault_count;
-         fault++)
-        if (fault->kind == FAULT_PREVIOUS_BIT && fault->word == header)
-            return clue_at(survey_describe(image, *fault), image_writer(image, header),
-                           "wrote that", BLAME_INNERMOST);
-    return NO_CLUE;
-}
-
 static struct clue unwritten_word(struct image *image, const struct survey *survey,
                                   const struct access *load)
 {
     const size_t offset = load->address - image->start;
-    const struct access *const end = image_end(image, load->call), *const next = image_next(
-                                                                       load + 1, end, load->address,
-                                                                       ACCESS_STORE);
-    const struct block_tags *const block = survey_find(survey, offset), *const below = survey_find(
-                                                                            survey, offset - 1);
+    const struct access *const end = image_end(image, load->call);
+    const struct access *const next = image_next(load + 1, end, load->address, ACCESS_STORE);
+    const struct block_tags *const block = survey_find(survey, offset);
+    const struct block_tags *const below = survey_find(survey, offset - 1);
     const char *const fact =
         kit_format("The word at offset %s was read, but the allocator had not written it.",
-                   text_count(offset).text);
+                   text_count(offset));
     const struct clue reader = clue_at(fact, load, "read it", BLAME_INNERMOST);
     bool was_followed = false; /* or passed on, as a link is */
     for (const struct access *at = load + 1; at < end; at++)
@@ -131,9 +118,8 @@ static struct clue unwritten_word(struct image *image, const struct survey *surv
                          WAS_READ, load);
     const bool is_footer =
         block && block->is_used && offset + image->layout.tag == block->header + block->size;
-    return is_footer ? clue_with(false_footer(image, survey, load->address + image->layout.tag),
-                                 "It was believed", load)
-                     : reader;
+    /* Many read the word before a header ahead of the bit that says whether it is a footer. */
+    return is_footer ? NO_CLUE : reader;
 }
 
 struct clue clue_of_unwritten_word(struct image *image, size_t call)
@@ -186,10 +172,10 @@ static struct clue source_of(struct image *image, const struct access *load, uin
         return clue_at(
             kit_format("%s, which %s.", read,
                        writer ? "the program wrote last" : "the allocator has not written"),
-            load, "read it", BLAME_NEWEST);
+            load, "read it", BLAME_INNERMOST);
     if (writer && load->value >= NEAR && is_near(load->value, address))
         return clue_at(kit_format("%s, and took it for an address.", read), writer,
-                       "wrote that word last", BLAME_NEWEST);
+                       "wrote that word last", BLAME_INNERMOST);
     return NO_CLUE;
 }
 
@@ -209,7 +195,15 @@ struct clue clue_of_bad_value(struct image *image, size_t call)
         clue = image->layout.payload ? bad_link(image, &survey, at, true) : NO_CLUE;
         clue = clue.fact ? clue : source_of(image, at, last->address);
     }
-    return clue;
+    if (clue.fact || !is_near(0, last->address))
+        return clue;
+    const bool is_first_access = last == image_first(image, call) ||
+                                 blame_return(image, last - 1) <= last ||
+                                 blame_access(image, last - 1, BLAME_ITSELF).depth !=
+                                     blame_access(image, last, BLAME_ITSELF).depth;
+    return clue_at("A NULL pointer was followed.", last,
+                   is_first_access ? "passed it on" : "did not test for it",
+                   is_first_access ? BLAME_CALLER : BLAME_INNERMOST);
 }
 
 /* A global that is read before it is written, and points into a heap that is gone. */

@@ -66,8 +66,7 @@ static bool is_present_at(struct search search, size_t index)
     return is_present(search.image, &search.origin.fault);
 }
 
-/* The first index from which the fault stays, given that it is there at `last`. It may come and go.
- */
+/* A fault may come and go. It is there at `last`, and this is the index from which it stays. */
 static size_t find_onset(struct search search, size_t last)
 {
     size_t first = 0;

@@ -12,42 +12,21 @@ void comparison_add(struct comparison *comparison, struct candidate candidate)
 
 /* ---- Building ---- */
 
-static struct build build_of(const struct options *options, const struct candidate *candidate)
+/* Nobody debugs a build of the kit's own, and it is quicker with only a table of lines. */
+static struct build build_of(const struct options *options, const struct candidate *candidate,
+                             bool counts_searches)
 {
     struct build build = {candidate->source, options->overrides.handout,
                           .settings = words_of(options->settings.list)};
     words_add_all(&build.settings, candidate->settings.list);
-    if (!build.source)
-        build.source =
-            files_in_kit(words_have(build.settings, "POLICY=tuned") ? "tuned/tuned.c" : "mm.c");
-    return build;
-}
-
-/* Nobody debugs these builds, and they are quicker with only a table of lines. */
-static struct build build_of_policy(const struct options *options,
-                                    const struct candidate *candidate, bool counts_searches)
-{
-    struct build build = build_of(options, candidate);
+    if (build.source)
+        return build;
     const char *const given = words_value(build.settings, "MM_OPTIONS");
+    build.source =
+        files_in_kit(words_have(build.settings, "POLICY=tuned") ? "tuned/tuned.c" : "mm.c");
     words_add(&build.settings, kit_format("MM_OPTIONS=%s -g1%s", given ? given : "",
                                           counts_searches ? " -DMM_COUNT_SEARCHES=1" : ""));
     return build;
-}
-
-/* Counting costs time, so a build that counts comes first, and one that does not is timed. */
-static size_t plan_builds(const struct comparison *comparison, const struct candidate *candidate,
-                          struct build builds[2])
-{
-    const struct options *const options = comparison->options;
-    if (candidate->ready)
-        return 0;
-    if (candidate->source) {
-        builds[0] = build_of(options, candidate);
-        return 1;
-    }
-    builds[0] = build_of_policy(options, candidate, comparison->counts_searches);
-    builds[1] = build_of_policy(options, candidate, false);
-    return comparison->counts_searches && !options->skip_timing ? 2 : 1;
 }
 
 /*
@@ -63,14 +42,20 @@ static const struct allocator *load_copy(const char *module)
     return allocator_load(copy);
 }
 
+/* Counting costs time, so a build that counts comes first, and one that does not is timed. */
 static void build_candidates(const struct comparison *comparison)
 {
-    struct build *const builds = kit_alloc(2 * comparison->count, sizeof *builds);
-    size_t *const starts = kit_alloc(comparison->count + 1, sizeof *starts);
-    for (size_t i = 0; i < comparison->count; i++)
-        starts[i + 1] =
-            starts[i] + plan_builds(comparison, &comparison->candidates[i], &builds[starts[i]]);
-    build_all(builds, starts[comparison->count], "Building");
+    struct build *builds = NULL;
+    size_t *const starts = kit_alloc(comparison->count + 1, sizeof *starts), count = 0;
+    for (size_t i = 0; i < comparison->count; starts[++i] = count) {
+        const struct candidate *const candidate = &comparison->candidates[i];
+        const bool counts = comparison->counts_searches && !candidate->source;
+        if (!candidate->ready)
+            KIT_PUSH(builds, count, build_of(comparison->options, candidate, counts));
+        if (!candidate->ready && counts && !comparison->options->skip_timing)
+            KIT_PUSH(builds, count, build_of(comparison->options, candidate, false));
+    }
+    build_all(builds, count, "Building");
     for (size_t i = 0; i < comparison->count; i++) {
         struct candidate *const candidate = &comparison->candidates[i];
         for (size_t build = starts[i]; build < starts[i + 1]; build++) {
@@ -207,7 +192,7 @@ static void time_candidates(const struct comparison *comparison)
 {
     const size_t count = comparison->suite.count;
     const bool names_each = comparison->options->progress;
-    fprintf(stderr, "Timing %s%c", text_amount(count, "trace").text, names_each ? '\n' : ' ');
+    fprintf(stderr, "Timing %s%c", text_amount(count, "trace"), names_each ? '\n' : ' ');
     for (size_t i = 0; i < count; i++) {
         if (names_each)
             text_put_lines(stderr, "  ", comparison->suite.traces[i].path);

@@ -18,7 +18,7 @@ static void print_first_problem(const struct run *run, bool is_warning)
     }
     if (count > 0)
         printf("    It has %s in all. Run this file alone for the details.\n",
-               text_amount(count, is_warning ? "warning" : "error").text);
+               text_amount(count, is_warning ? "warning" : "error"));
 }
 
 /* Its notes start with those that all the files have. */
@@ -81,9 +81,11 @@ static void add_row(struct table *table, const struct comparison *comparison,
     table_add(table, "after", text_figure("%.0f", row.after.best));
     table_add(table, "change", spell_ratio(row.change.ratio));
     table_add(table, "noise", text_figure("%.0f%%", 100 * (row.change.noise - 1)));
-    const char *const joint = strcmp(row.verdict, "slower") == 0 ? "and" : "but";
+    const char *const joint = !row.verdict[0]                      ? ""
+                              : strcmp(row.verdict, "slower") == 0 ? ", and "
+                                                                   : ", but ";
     table_add(table, "",
-              gain <= -LARGE_FALL ? kit_format("%s, %s wastes more space", row.verdict, joint)
+              gain <= -LARGE_FALL ? kit_format("%s%swastes more space", row.verdict, joint)
                                   : row.verdict);
 }
 
@@ -91,7 +93,7 @@ static void print_index(const char *when, const struct run *run)
 {
     const struct score score = score_run(run);
     if (score.failed > 0) {
-        printf("%s %s\n", when, text_amount(score.failed, "error").text);
+        printf("%s %s\n", when, text_amount(score.failed, "error"));
     } else if (!run->options.skip_timing && score.valid > 0) {
         printf("%s perf index = %s", when, report_index_sum(run, 1));
         if (score.index - score.slowest_index >= 0.05)

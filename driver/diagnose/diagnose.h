@@ -45,8 +45,7 @@ char *explain_skip(const struct trace *trace);
 
 /* ---- advice.c ---- */
 
-/* Whole lines, which take other programs to make: where it happened, the facts, the likely cause.
- */
+/* Whole lines, which take other programs to make: the cause, the place and the facts. */
 char *advice_hint(const struct options *options, const struct result *result,
                   const struct failure *failure);
 

@@ -13,7 +13,7 @@ struct story {
 
 /* ---- Phrases ---- */
 
-static struct short_text bytes(uint64_t count)
+static const char *bytes(uint64_t count)
 {
     return text_amount(count, "byte");
 }
@@ -44,8 +44,7 @@ static void put_op(const struct story *story, bool with_sizes)
         fprintf(story->out, "mm_malloc(%zu)", size);
     fprintf(story->out, " for id %" PRId32, story->trace->origins[failure->position.op].id);
     if (with_sizes && op.kind == OP_REALLOC && failure->argument.size > 0)
-        fprintf(story->out, ", from %s to %s,", bytes(failure->argument.size).text,
-                text_count(size).text);
+        fprintf(story->out, ", from %s to %s,", bytes(failure->argument.size), text_count(size));
 }
 
 static void put_call(const struct story *story)
@@ -69,7 +68,7 @@ static const char *spell_block(const struct story *story, struct block block)
     const struct op_origin origin = story->trace->origins[block.op];
     return kit_format(
         "id %" PRId32 " (%s at %#" PRIxPTR ", allocated on line %" PRIu32 "%s)", origin.id,
-        bytes(block.size).text, block.address, story->trace->origins[block.born_op].line,
+        bytes(block.size), block.address, story->trace->origins[block.born_op].line,
         block.op == block.born_op ? "" : kit_format(", resized on line %" PRIu32, origin.line));
 }
 
@@ -78,12 +77,12 @@ static const char *spell_address(const struct story *story, uintptr_t address)
     const uintptr_t start = story->failure->heap.start, brk = start + story->failure->heap.size;
     const char *const place =
         address == 0                        ? "which is NULL"
-        : address < NULL_PAGE               ? kit_format("%s from NULL", bytes(address).text)
+        : address < NULL_PAGE               ? kit_format("%s from NULL", bytes(address))
         : address > UINTPTR_MAX - NULL_PAGE ? "just below NULL, where mem_sbrk's (void *)-1 points"
-        : address < start ? kit_format("%s before the heap", bytes(start - address).text)
+        : address < start ? kit_format("%s before the heap", bytes(start - address))
         : address == brk  ? "the first byte past brk"
-        : address > brk   ? kit_format("%s past brk", bytes(address - brk).text)
-                          : kit_format("%s into the heap", bytes(address - start).text);
+        : address > brk   ? kit_format("%s past brk", bytes(address - brk))
+                          : kit_format("%s into the heap", bytes(address - start));
     return kit_format("0x%" PRIxPTR ", %s", address, place);
 }
 
@@ -96,7 +95,7 @@ static const char *spell_surroundings(const struct story *story)
         failure->other.size > 0 && from_guard <= heap->size + 2 * (size_t)NEAR_THE_HEAP;
     return kit_format(
         "The heap is %s bytes, from %#" PRIxPTR " up to brk at %#" PRIxPTR ".\n%s",
-        text_count(heap->size).text, heap->start, heap->start + heap->size,
+        text_count(heap->size), heap->start, heap->start + heap->size,
         is_near ? kit_format("The nearest live block is %s.\n", spell_block(story, failure->other))
                 : "");
 }
@@ -116,16 +115,16 @@ static void put_refusal(const struct story *story)
     if (!heap->refused)
         return;
     fprintf(story->out, "mem_sbrk(%" PRIdPTR ") was refused: the heap is %s bytes of at most %s",
-            heap->refused, text_count(heap->size).text, text_count(heap->limit).text);
+            heap->refused, text_count(heap->size), text_count(heap->limit));
     if (!failure->timed)
-        fprintf(story->out, ", and %s %s live", bytes(failure->live_bytes).text,
+        fprintf(story->out, ", and %s %s live", bytes(failure->live_bytes),
                 failure->live_bytes == 1 ? "is" : "are");
     fputs(".\n", story->out);
     if (heap->refused < 0)
         fputs("The increment is negative: a size has wrapped or been narrowed.\n", story->out);
     else if (trial_gap_would_serve(story->trace, failure))
         fprintf(story->out, "A gap was large enough: %s at heap offset %s hold no live payload.\n",
-                bytes(failure->gap.size).text, text_count(failure->gap.address - heap->start).text);
+                bytes(failure->gap.size), text_count(failure->gap.address - heap->start));
 }
 
 static void put_earlier_trampling(const struct story *story)
@@ -159,13 +158,13 @@ static void put_bad_result(const struct story *story)
                 ", which overlaps %s\nThe new block is %s.\nThey share %s, from offset %" PRIuPTR
                 " of the older block.\n",
                 block.address, spell_block(story, other), spell_block(story, block),
-                bytes(end - start).text, start - other.address);
+                bytes(end - start), start - other.address);
     } else {
         fprintf(out, "returned a payload outside the heap: it starts at %s",
                 spell_address(story, block.address));
         if (block.address - heap->start < heap->size)
             fprintf(out, ", and ends %s past brk",
-                    bytes(block.address + block.size - heap->start - heap->size).text);
+                    bytes(block.address + block.size - heap->start - heap->size));
         fprintf(out, "\n%s", spell_surroundings(story));
     }
 }
@@ -198,7 +197,7 @@ static const char *spell_misdeed(const struct story *story)
     case FAIL_NULL:
         return kit_format("returned NULL with room left\nmem_sbrk refused nothing, and the heap "
                           "could grow by another %s.\n",
-                          bytes(heap->limit - heap->size).text);
+                          bytes(heap->limit - heap->size));
     case FAIL_EXHAUSTED:
         return failure->block.address
                    ? "ran out of heap, and returned a bad address in place of NULL\n"
@@ -261,8 +260,8 @@ static const char *spell_ending(const struct story *story)
     case FAIL_TOO_SLOW:
         return kit_format("timed out: the trace passed its limit of %.3g s\nThe allocator was slow "
                           "but not stuck, at op %s of %s. -s and --budget raise the limits.\n",
-                          ending->seconds, text_count(story->failure->position.op + 1).text,
-                          text_count(story->trace->count).text);
+                          ending->seconds, text_count(story->failure->position.op + 1),
+                          text_count(story->trace->count));
     default:
         return kit_format("timed out: earlier traces used up the run's budget of %g s\n",
                           limits_budget(story->options));
@@ -322,7 +321,7 @@ char *explain_skip(const struct trace *trace)
 {
     const bool could_be_sparse =
         trace->peak <= TRACE_SPARSE_PEAK && trace->count <= TRACE_SPARSE_OPS;
-    return kit_format("it needs %s at its peak, and %s", text_bytes((double)trace->peak).text,
+    return kit_format("it needs %s at its peak, and %s", text_bytes((double)trace->peak),
                       could_be_sparse
                           ? "only a 64-bit file of the 2016 edition must serve over 1 GiB"
                           : "no heap that can be replayed here is that large");

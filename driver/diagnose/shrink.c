@@ -2,6 +2,7 @@
 #include "diagnose.h"
 
 enum { FIRST_OP_LINE = 5, FEW_OPS = 32 };
+enum { DROPPED = 1 }; /* in a draft, the `line` of an op that is to go */
 
 static const double BUDGET_SECONDS = 8;
 static const double HANG_SECONDS = 0.015; /* Many trials hang, so none can be waited for long. */
@@ -57,17 +58,25 @@ static struct draft draft_of(const struct trace *trace)
     return draft;
 }
 
-/* The ops that are not dropped, mended: a block that lost its `a` starts at its first `r`. */
-static struct draft draft_without(const struct draft *old, const bool dropped[])
+static struct draft copy_of(struct draft draft)
+{
+    const size_t size = draft.count * sizeof *draft.requests;
+    draft.requests = memcpy(kit_alloc(size, 1), draft.requests, size);
+    return draft;
+}
+
+/* Removes the ops that are dropped. A block that lost its `a` starts at its first `r`. */
+static struct draft mended(struct draft old)
 {
     enum { UNSEEN = 0, UNBORN = -1 };
-    struct draft draft = {kit_alloc(old->count, sizeof *draft.requests), 0, 0};
-    int32_t *const born = kit_alloc(old->blocks + 1, sizeof *born);
-    for (size_t i = 0; i < old->count; i++) {
-        struct request request = old->requests[i];
+    struct draft draft = {old.requests, 0, 0};
+    int32_t *const born = kit_alloc(old.blocks + 1, sizeof *born);
+    for (size_t i = 0; i < old.count; i++) {
+        struct request request = old.requests[i];
         int32_t *const number = &born[request.id + 1];
         if (request.id >= 0 && *number <= UNSEEN) {
-            if (dropped[i] || request.kind == OP_FREE || (*number == UNBORN && request.size == 0)) {
+            if (request.line == DROPPED || request.kind == OP_FREE ||
+                (*number == UNBORN && request.size == 0)) {
                 *number = UNBORN;
                 continue;
             }
@@ -75,7 +84,7 @@ static struct draft draft_without(const struct draft *old, const bool dropped[])
             *number = (int32_t)++draft.blocks;
         }
         request.id = *number - 1;
-        if (!dropped[i])
+        if (request.line != DROPPED)
             draft.requests[draft.count++] = request;
     }
     free(born);
@@ -101,20 +110,12 @@ static bool is_out_of_time(const struct shrinker *shrinker)
     return kit_now() > shrinker->deadline;
 }
 
-static struct replay_plan plan_for(const struct shrinker *shrinker, const struct trace *trace,
-                                   bool guarded)
+static struct failure try_trace(const struct shrinker *shrinker, const struct trace *trace)
 {
     struct replay_plan plan = limits_plan(shrinker->options, trace);
-    plan.guarded = guarded;
+    plan.guarded = shrinker->guarded;
     plan.seconds = TIMING_SECONDS;
     plan.stop_after_first_run = !shrinker->wanted->timed && shrinker->wanted->position.run == 1;
-    return plan;
-}
-
-static struct failure try_trace(const struct shrinker *shrinker, const struct trace *trace,
-                                bool guarded)
-{
-    const struct replay_plan plan = plan_for(shrinker, trace, guarded);
     const double touched = fmin((double)trace->peak, TRACE_MAX_PEAK);
     const struct time_limits limits = {BUDGET_SECONDS, HANG_SECONDS + touched / 2e8};
     struct failure failure =
@@ -169,16 +170,17 @@ static bool still_fails(const struct shrinker *shrinker, const struct draft *dra
     struct trace trace = trace_of(shrinker, draft);
     bool fails = is_fair(shrinker, &trace, largest_size(draft));
     if (fails) {
-        const struct failure failure = try_trace(shrinker, &trace, shrinker->guarded);
+        const struct failure failure = try_trace(shrinker, &trace);
         fails = fails_alike(shrinker, &trace, &failure);
     }
     trace_free(&trace);
     return fails;
 }
 
-/* Takes `draft` as the new best if it still fails, and frees whichever is left over. */
+/* Takes a changed copy as the new best if it still fails, and frees whichever is left over. */
 static bool offer(struct shrinker *shrinker, struct draft draft)
 {
+    draft = mended(draft);
     const bool fails = still_fails(shrinker, &draft);
     free(fails ? shrinker->best.requests : draft.requests);
     if (fails)
@@ -194,28 +196,23 @@ struct range {
     size_t from, to;
 };
 
-static size_t unit_count(const struct draft *draft, enum unit unit)
-{
-    return unit == BY_BLOCK ? draft->blocks : draft->count;
-}
-
 static bool try_dropping(struct shrinker *shrinker, enum unit unit, struct range one,
                          struct range two)
 {
-    const struct draft *const best = &shrinker->best;
-    bool *const dropped = kit_alloc(best->count, sizeof *dropped);
-    for (size_t i = 0; i < best->count; i++) {
-        const size_t index = unit == BY_BLOCK ? (size_t)best->requests[i].id : i;
-        dropped[i] = (index >= one.from && index < one.to) || (index >= two.from && index < two.to);
+    const struct draft draft = copy_of(shrinker->best);
+    for (size_t i = 0; i < draft.count; i++) {
+        const size_t index = unit == BY_BLOCK ? (size_t)draft.requests[i].id : i;
+        if ((index >= one.from && index < one.to) || (index >= two.from && index < two.to))
+            draft.requests[i].line = DROPPED;
     }
-    const struct draft draft = draft_without(best, dropped);
-    free(dropped);
     return offer(shrinker, draft);
 }
 
 static void drop_chunks(struct shrinker *shrinker, enum unit unit, size_t chunk)
 {
-    for (size_t from = 0; from < unit_count(&shrinker->best, unit) && !is_out_of_time(shrinker);)
+    for (size_t from = 0;
+         from < (unit == BY_BLOCK ? shrinker->best.blocks : shrinker->best.count) &&
+         !is_out_of_time(shrinker);)
         if (!try_dropping(shrinker, unit, (struct range){from, from + chunk}, (struct range){0}))
             from += chunk;
 }
@@ -231,11 +228,11 @@ static void drop_ever_smaller_chunks(struct shrinker *shrinker)
 }
 
 /* Some blocks matter only together, as when one fills the hole that another leaves. */
-static void drop_pairs(struct shrinker *shrinker, enum unit unit)
+static void drop_pairs(struct shrinker *shrinker)
 {
-    for (size_t one = 0; one < unit_count(&shrinker->best, unit); one++)
-        for (size_t two = one + 1; two < unit_count(&shrinker->best, unit); two++)
-            try_dropping(shrinker, unit, (struct range){one, one + 1},
+    for (size_t one = 0; one < shrinker->best.blocks; one++)
+        for (size_t two = one + 1; two < shrinker->best.blocks; two++)
+            try_dropping(shrinker, BY_BLOCK, (struct range){one, one + 1},
                          (struct range){two, two + 1});
 }
 
@@ -245,18 +242,14 @@ static void merge_neighbours(struct shrinker *shrinker)
     const struct draft *const best = &shrinker->best;
     for (size_t chunk = best->blocks; chunk > 1; chunk /= 2) {
         for (size_t keeper = 0; keeper + 1 < best->blocks && !is_out_of_time(shrinker);) {
-            bool *const dropped = kit_alloc(best->count, sizeof *dropped);
+            const struct draft draft = copy_of(*best);
             uint64_t merged = 0;
-            for (size_t i = 0; i < best->count; i++) {
-                const size_t id = (size_t)best->requests[i].id;
-                dropped[i] = id > keeper && id < keeper + chunk;
-                merged +=
-                    dropped[i] && best->requests[i].kind == OP_ALLOC ? best->requests[i].size : 0;
+            for (struct request *op = draft.requests; op < draft.requests + draft.count; op++) {
+                op->line = (size_t)op->id > keeper && (size_t)op->id < keeper + chunk ? DROPPED : 0;
+                merged += op->line == DROPPED && op->kind == OP_ALLOC ? op->size : 0;
             }
-            const struct draft draft = draft_without(best, dropped);
             for (struct request *op = draft.requests; op < draft.requests + draft.count; op++)
                 op->size += (size_t)op->id == keeper && op->size > 0 ? merged : 0;
-            free(dropped);
             keeper += offer(shrinker, draft) ? 1 : chunk;
         }
     }
@@ -265,9 +258,7 @@ static void merge_neighbours(struct shrinker *shrinker)
 /* A leak fills the heap in half the ops if its blocks are twice the size. */
 static bool double_sizes(struct shrinker *shrinker)
 {
-    bool *const none = kit_alloc(shrinker->best.count, sizeof *none);
-    const struct draft draft = draft_without(&shrinker->best, none);
-    free(none);
+    const struct draft draft = copy_of(shrinker->best);
     for (size_t i = 0; i < draft.count; i++)
         draft.requests[i].size *= 2;
     return offer(shrinker, draft);
@@ -279,19 +270,22 @@ static void simplify_sizes(struct shrinker *shrinker)
     const struct draft *const best = &shrinker->best;
     for (size_t i = 0; i < best->count; i++) {
         for (uint64_t size = 8; size < best->requests[i].size; size *= 4) {
-            const uint64_t old_size = best->requests[i].size;
-            best->requests[i].size = size;
-            if (!still_fails(shrinker, best))
-                best->requests[i].size = old_size;
+            const struct draft draft = copy_of(*best);
+            draft.requests[i].size = size;
+            offer(shrinker, draft);
         }
     }
 }
 
-static struct shrunk shrink(const struct options *options, const struct trace *original,
-                            const struct failure *failure, bool guarded, const char *path)
+struct shrunk shrink_soonest(const struct run *run, const char *path)
 {
-    struct shrinker shrinker = {options, original, failure, guarded, .path = path};
-    shrinker.best = draft_of(original);
+    const struct result *const result = run_soonest(run);
+    if (!result || !shrink_can_help(result_problem(result)))
+        return (struct shrunk){0};
+    const struct failure *const failure = result_problem(result);
+    struct shrinker shrinker = {&run->options, result->trace, failure,
+                                !result_has_failed(result) || run->options.strict, .path = path};
+    shrinker.best = draft_of(result->trace);
     shrinker.deadline = kit_now() + BUDGET_SECONDS;
     shrinker.largest = largest_size(&shrinker.best);
     const struct draft *const best = &shrinker.best;
@@ -305,20 +299,9 @@ static struct shrunk shrink(const struct options *options, const struct trace *o
         drop_ever_smaller_chunks(&shrinker);
         if (best->count > FEW_OPS)
             continue;
-        drop_pairs(&shrinker, BY_BLOCK);
+        drop_pairs(&shrinker);
         simplify_sizes(&shrinker);
         drop_chunks(&shrinker, BY_OP, 1);
     }
-    const struct shrunk shrunk = {trace_of(&shrinker, best), is_out_of_time(&shrinker)};
-    free(best->requests);
-    return shrunk;
-}
-
-struct shrunk shrink_soonest(const struct run *run, const char *path)
-{
-    const struct result *const result = run_soonest(run);
-    if (!result || !shrink_can_help(result_problem(result)))
-        return (struct shrunk){0};
-    return shrink(&run->options, result->trace, result_problem(result),
-                  !result_has_failed(result) || run->options.strict, path);
+    return (struct shrunk){trace_of(&shrinker, best), is_out_of_time(&shrinker)};
 }

@@ -70,12 +70,12 @@ static struct word_size try_32_bits(const struct options *options, const struct 
                                       : "",
                                   false};
     struct words command =
-        WORDS(make.output, allocator->path, "--json", "--budget", "5", "-c", result->trace->path,
-              options->overrides.handout ? NULL : "--no-handout");
+        WORDS(make.output, allocator->path, "--json", "--no-cause", "--budget", "5", "-c",
+              result->trace->path, options->overrides.handout ? NULL : "--no-handout");
     words_add_all(&command, settings.list);
     words_add_all(&command, advice_flags(options).list);
     return judge(options, result,
-                 json_parse(child_run((struct child){command, .parts_errors = true}).output));
+                 json_parse(child_run((struct child){command, .drops_errors = true}).output));
 }
 
 struct word_size word_size_try(const struct options *options, const struct result *result)

@@ -3,15 +3,14 @@
 
 const char *survey_name(const struct image *image, size_t header)
 {
-    return kit_format("block at offset %s", text_count(header + image->layout.payload).text);
+    return kit_format("block at offset %s", text_count(header + image->layout.payload));
 }
 
 static const char *target_of(struct image *image, struct fault fault)
 {
     const struct survey survey = survey_take(image);
     const struct block_tags *const block = survey_find(&survey, fault.other);
-    const char *const offset =
-        kit_format("%s", text_count(fault.other + image->layout.payload).text);
+    const char *const offset = text_count(fault.other + image->layout.payload);
     const char *const text =
         !block ? kit_format("offset %s, where there is no block", offset)
         : block->header == fault.other
@@ -32,9 +31,8 @@ static const char *absence(struct image *image, uintptr_t word)
 
 static char *describe_tags(struct image *image, struct fault fault, const char *block)
 {
-    const char *const size = kit_format("%s", text_count(fault.size).text), *const absent = absence(
-                                                                                image, fault.word);
-    const struct short_text other = text_count(fault.other);
+    const char *const size = text_count(fault.size), *const other = text_count(fault.other);
+    const char *const absent = absence(image, fault.word);
     switch (fault.kind) {
     case FAULT_GAP:
     case FAULT_SHORT:
@@ -49,16 +47,15 @@ static char *describe_tags(struct image *image, struct fault fault, const char *
                           absent ? absent : "says that it is free");
     case FAULT_OVERRUN:
         return kit_format("The %s has a size of %s, but the heap has only %s.", block, size,
-                          text_amount(image->heap_size, "byte").text);
+                          text_amount(image->heap_size, "byte"));
     case FAULT_ODD_SIZE:
         return kit_format("The %s has a size of %s, which is no multiple of %zu.", block, size,
                           image->alignment);
     case FAULT_TOO_SMALL:
         return kit_format("The %s has a size of %s, too small for its tags and a payload of %s.",
-                          block, size, other.text);
+                          block, size, other);
     case FAULT_SLACK:
-        return kit_format("The %s has a size of %s, for a payload of only %s.", block, size,
-                          other.text);
+        return kit_format("The %s has a size of %s, for a payload of only %s.", block, size, other);
     case FAULT_COVERS:
         return kit_format("The %s has a size of %s, and so covers the live %s.", block, size,
                           survey_name(image, fault.other));
@@ -77,15 +74,15 @@ static char *describe_tags(struct image *image, struct fault fault, const char *
         return kit_format("The %s %s has a header of %s, but its footer %s.",
                           fault.kind == FAULT_FREE_FOOTER ? "free" : "used", block, size,
                           absent                      ? absent
-                          : fault.other != fault.size ? kit_format("says %s", other.text)
+                          : fault.other != fault.size ? kit_format("says %s", other)
                                                       : "differs in the used bit");
     }
 }
 
 char *survey_describe(struct image *image, struct fault fault)
 {
-    const char *const block = survey_name(image, fault.block), *const absent =
-                                                                   absence(image, fault.word);
+    const char *const block = survey_name(image, fault.block);
+    const char *const absent = absence(image, fault.word);
     switch (fault.kind) {
     case FAULT_NEXT_LINK:
     case FAULT_PREVIOUS_LINK:
@@ -112,8 +109,7 @@ char *survey_describe(struct image *image, struct fault fault)
                 : kit_format("The list head at offset %" PRIuPTR, fault.word - image->start),
             target_of(image, fault));
     case FAULT_UNLISTED:
-        return kit_format("The free %s, of size %s, is on no list.", block,
-                          text_count(fault.size).text);
+        return kit_format("The free %s, of size %s, is on no list.", block, text_count(fault.size));
     default:
         return describe_tags(image, fault, block);
     }

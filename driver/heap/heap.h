@@ -33,8 +33,9 @@ struct history_walk history_begin(const struct result *result);
 bool history_next(struct history_walk *walk);
 void history_end(struct history_walk *walk);
 
-/* The heap's size when the history stops. */
-size_t history_final_size(const struct result *result);
+/* The heap's size after a call. One that failed has no step, but may have grown the heap. */
+size_t history_heap_after(const struct result *result, size_t call);
+size_t history_final_size(const struct result *result); /* after the last step */
 
 /* The live blocks, lowest first, in a new array that an empty one ends. */
 struct extent *history_sorted(const struct history_walk *walk);
@@ -125,7 +126,7 @@ struct image {
     struct watch *watch;
     uintptr_t start;
     size_t alignment;
-    size_t calls;                 /* how many began */
+    size_t calls, end;            /* how many began, and were wanted */
     const struct access **starts; /* of each, and then the end */
     uintptr_t *fixed;             /* the words ever stored to that are in no block, up to a 0 */
     bool only_reallocs_fail; /* Several traces with no realloc pass, and none of those fails. */

@@ -64,7 +64,14 @@ struct extent *history_sorted(const struct history_walk *walk)
     return blocks;
 }
 
+size_t history_heap_after(const struct result *result, size_t call)
+{
+    return call > result->history_length ? memlib_high_water(&result->failure.heap)
+           : call > 0                    ? result->history[call - 1].heap_size
+                                         : result->first_heap_size;
+}
+
 size_t history_final_size(const struct result *result)
 {
-    return result->history[result->history_length - 1].heap_size;
+    return history_heap_after(result, result->history_length);
 }

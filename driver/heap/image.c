@@ -28,7 +28,7 @@ static void find_calls(struct image *image)
     const struct watch *const watch = image->watch;
     const struct failure *const failure = &image->result.failure;
     image->calls =
-        result_has_failed(&image->result) ? result_call(failure->position) + 1 : watch->end;
+        result_has_failed(&image->result) ? result_call(failure->position) + 1 : image->end;
     const struct access *at = image->moment = watch->accesses, *const end = at + watch->count;
     image->starts = kit_alloc(image->calls + 1, sizeof(const struct access *));
     for (size_t call = 0; call <= image->calls; image->starts[call++] = at)
@@ -46,15 +46,19 @@ static struct image *replay(const struct options *options, const struct trace *t
     plan.watched_byte = like->found_culprit ? like : NULL;
     plan.recorded_run = KIT_MAX(like->position.run, 1);
     plan.stop_after_first_run = plan.recorded_run == 1;
-    plan.watch = watch_open(end);
+    plan.watch = watch_open();
+    plan.end = end;
     plan.history = kit_alloc_shared(end * sizeof *plan.history);
     const double hang =
         like->kind == FAIL_STUCK ? HANG_SECONDS : limits_time(options, trace).one_call;
     struct image *const image = kit_alloc(1, sizeof *image);
     *image =
-        (struct image){trace, *plan.allocator,
+        (struct image){trace,
+                       *plan.allocator,
                        trial_run(TRIAL_CHECKED, &plan, (struct time_limits){MOST_SECONDS, hang}),
-                       plan.watch, .alignment = plan.alignment};
+                       plan.watch,
+                       .alignment = plan.alignment,
+                       .end = end};
     const struct failure *const failure = &image->result.failure;
     image->start = failure->heap.start;
     image->walk = history_begin(&image->result);
@@ -125,7 +129,7 @@ void image_close(struct image *image)
 {
     for (struct image *tutor; image; image = tutor) {
         tutor = image->tutor;
-        kit_free_shared(image->result.history, image->watch->end * sizeof(struct step));
+        kit_free_shared(image->result.history, image->end * sizeof(struct step));
         watch_close(image->watch);
         idmap_free(&image->writers);
         history_end(&image->walk);

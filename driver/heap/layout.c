@@ -137,8 +137,7 @@ static bool learn_sizes(struct election *election, struct image *image)
     return image->layout.payload > 0;
 }
 
-/* Blocks may lie below the lowest payload: a prologue, or a free block that was split at its top.
- */
+/* Blocks may lie below the lowest payload: a prologue, or a free block split at its top. */
 static void find_first_block(struct image *image)
 {
     struct layout *const layout = &image->layout;
@@ -222,8 +221,7 @@ static size_t count_links(struct image *image, const struct survey *survey)
     return links;
 }
 
-/* A link is a pointer to some part of a block, or its offset from some word near the heap's start.
- */
+/* A link is a pointer to some part of a block, or its offset from near the heap's start. */
 static void learn_bias(struct image *image)
 {
     struct layout *const layout = &image->layout;

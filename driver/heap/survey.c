@@ -1,5 +1,4 @@
-/* Walks the blocks and the lists as the allocator's own words describe them, and checks each rule.
- */
+/* Walks the blocks and the lists as the allocator's words describe them, and checks each rule. */
 #include "heap.h"
 
 enum { MINI_BLOCK = 16, LINK_WEIGHT = 8, END_ROOM = 24, AMPLE_TAGS = 64 };

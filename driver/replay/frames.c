@@ -13,8 +13,7 @@ enum {
     ADDRESS_BITS = 48, /* ARM may sign a return address in the bits above. */
 };
 
-/* x86's code. A 4-byte distance follows a direct call. Three bits after INDIRECT say what it does.
- */
+/* A 4-byte distance follows x86's direct call. Three bits after INDIRECT say what it does. */
 enum { DIRECT_CALL = 0xe8, INDIRECT = 0xff, INDIRECT_CALL = 2, INDIRECT_JUMP = 4 };
 enum { LONGEST_CALL = 7, LONGEST_STUB_PREFIX = 5 };
 
@@ -95,8 +94,7 @@ READS_THE_STACK static bool follows_indirect_call(uintptr_t return_address)
     return false;
 }
 
-/* A library is called through a stub that soon jumps through a pointer, or else through a pointer.
- */
+/* A library is called through a pointer, or through a stub that soon jumps through one. */
 READS_THE_STACK static bool follows_stub_call(uintptr_t return_address)
 {
     const uintptr_t callee = callee_before(return_address);

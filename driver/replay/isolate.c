@@ -39,10 +39,13 @@ static void on_signal(int signal_number, siginfo_t *info, void *context)
     ending->has_address =
         is_memory_fault && (info->si_code == SEGV_MAPERR || info->si_code == SEGV_ACCERR);
     ending->address = (uintptr_t)info->si_addr;
-    ending->overflowed_stack =
+    const bool overflowed =
         ending->has_address && stack_top - ending->address < STACK_SIZE + STACK_SLACK;
+    ending->kind = overflowed                 ? FAIL_STACK_OVERFLOW
+                   : signal_number == SIGABRT ? FAIL_ABORT
+                                              : FAIL_CRASH;
     if (ending->frames.count == 0)
-        frames_from_signal(&ending->frames, context, ending->overflowed_stack, stack_top);
+        frames_from_signal(&ending->frames, context, overflowed, stack_top);
     signal(signal_number, SIG_DFL); /* On macOS, SA_RESETHAND would not do this for a trap. */
     raise(signal_number);
 }
@@ -117,10 +120,10 @@ static bool is_overdue(pid_t child, void *context)
     dog->position = position;
     if (dog->in_call > limits.one_call ||
         (dog->total > limits.total && dog->in_call > dog->total / 2))
-        dog->verdict = (struct exit_info){.how = ENDED_STUCK, .seconds = dog->in_call};
+        dog->verdict = (struct exit_info){.kind = FAIL_STUCK, .seconds = dog->in_call};
     else if (dog->total > limits.total)
-        dog->verdict = (struct exit_info){.how = ENDED_TOO_SLOW, .seconds = limits.total};
-    return dog->verdict.how != ENDED_WELL;
+        dog->verdict = (struct exit_info){.kind = FAIL_TOO_SLOW, .seconds = limits.total};
+    return dog->verdict.kind != FAIL_NONE;
 }
 
 static void keep_ends(struct captured *output, const struct child *child)
@@ -131,7 +134,6 @@ static void keep_ends(struct captured *output, const struct child *child)
     memcpy(output->head, child->output, head);
     memcpy(output->tail, child->output + length - tail, tail);
     free(child->output);
-    free(child->errors);
 }
 
 double isolate_seconds_spent(void)
@@ -146,8 +148,10 @@ struct exit_info isolate_run(const struct job *job, struct captured *output)
     const struct child child =
         child_run((struct child){.work = be_child, .is_overdue = is_overdue, .context = &dog});
     struct exit_info ending = shared->ending;
-    ending.how = child.timed_out ? dog.verdict.how : child.signal ? ENDED_BY_SIGNAL : ENDED_BY_EXIT;
-    ending.how = shared->finished ? ENDED_WELL : ending.how;
+    ending.kind = shared->finished  ? FAIL_NONE
+                  : child.timed_out ? dog.verdict.kind
+                  : !child.signal   ? FAIL_EXIT
+                                    : KIT_MAX(ending.kind, FAIL_CRASH);
     ending.code = child.signal ? child.signal : child.status;
     ending.seconds = dog.verdict.seconds;
     seconds_spent += dog.total;

@@ -54,13 +54,37 @@ struct time_limits {
 
 enum { OUTPUT_CAP = 2048 };
 
+enum failure_kind {
+    FAIL_NONE,
+    FAIL_INIT,
+    FAIL_NULL,
+    FAIL_EXHAUSTED,
+    FAIL_MISALIGNED,
+    FAIL_OUTSIDE_HEAP,
+    FAIL_OVERLAP,
+    FAIL_PAYLOAD_CHANGED,
+    FAIL_REALLOC_LOST_DATA,
+    FAIL_REALLOC_READ_PAST_BRK,
+    FAIL_REALLOC_ZERO,
+    FAIL_NO_REALLOC,
+    FAIL_CALLOC_NOT_ZERO,
+    FAIL_WROTE_PAST_BRK,
+    FAIL_CHECKER,
+    FAIL_CRASH,
+    FAIL_STACK_OVERFLOW,
+    FAIL_ABORT,
+    FAIL_EXIT,
+    FAIL_STUCK,
+    FAIL_TOO_SLOW,
+    FAIL_OVER_BUDGET,
+};
+
 struct exit_info {
-    enum { ENDED_WELL, ENDED_BY_SIGNAL, ENDED_BY_EXIT, ENDED_STUCK, ENDED_TOO_SLOW } how;
-    int code;         /* the signal or the exit status */
-    double seconds;   /* the limit that it broke */
-    bool has_address; /* the processor does not always tell which address faulted */
+    enum failure_kind kind; /* FAIL_NONE, or from FAIL_CRASH on */
+    int code;               /* the signal or the exit status */
+    double seconds;         /* the limit that it broke */
+    bool has_address;       /* the processor does not always tell which address faulted */
     uintptr_t address;
-    bool overflowed_stack;
     struct frames frames;
 };
 
@@ -88,31 +112,6 @@ double isolate_seconds_spent(void);
 void isolate_note_callers(const void *frame);
 
 /* ---- What replaying one trace can show ---- */
-
-enum failure_kind {
-    FAIL_NONE,
-    FAIL_INIT,
-    FAIL_NULL,
-    FAIL_EXHAUSTED,
-    FAIL_MISALIGNED,
-    FAIL_OUTSIDE_HEAP,
-    FAIL_OVERLAP,
-    FAIL_PAYLOAD_CHANGED,
-    FAIL_REALLOC_LOST_DATA,
-    FAIL_REALLOC_READ_PAST_BRK,
-    FAIL_REALLOC_ZERO,
-    FAIL_NO_REALLOC,
-    FAIL_CALLOC_NOT_ZERO,
-    FAIL_WROTE_PAST_BRK,
-    FAIL_CHECKER,
-    FAIL_CRASH,
-    FAIL_STACK_OVERFLOW,
-    FAIL_ABORT,
-    FAIL_EXIT,
-    FAIL_STUCK,
-    FAIL_TOO_SLOW,
-    FAIL_OVER_BUDGET,
-};
 
 /* What watching the allocator showed. If it names no function, only the message is there. */
 struct cause {
@@ -171,8 +170,8 @@ struct result {
     bool timed_with_checks; /* It could not be timed on its own, so `secs` is `checked_secs`. */
     struct mdriver_searches searches;
     struct captured output;
-    struct step *history; /* NULL unless asked for */
-    size_t history_length;
+    struct step *history;                   /* NULL unless asked for */
+    size_t history_length, first_heap_size; /* The second is after mm_init. */
 };
 
 static inline bool result_is_valid(const struct result *result)
@@ -235,29 +234,6 @@ struct sampler {
 void sampler_start(struct sampler *sampler, const volatile struct position *position,
                    uintptr_t stack_top);
 
-/* ---- transcript.c ---- */
-
-/* It is in shared memory, and the text is in a file, so both outlive a crash. */
-struct transcript {
-    size_t first, end; /* the calls that are wanted */
-    size_t begun;      /* how many of them the replay came to */
-    FILE *file;
-    struct transcript_mark {
-        uint64_t printed;
-        size_t heap_size;
-    } before[]; /* each call, from `first` */
-};
-
-struct transcript *transcript_open(size_t first, size_t end);
-void transcript_close(struct transcript *transcript);
-
-/* The replay calls this before each call. It returns false once the rest are not wanted. */
-bool transcript_note(struct transcript *transcript, size_t call, size_t heap_size);
-
-/* Up to `most` bytes of what a call printed, as a new string. `total` gets their full number. */
-char *transcript_read(const struct transcript *transcript, size_t call, size_t most,
-                      uint64_t *total);
-
 /* ---- watch.c ---- */
 
 enum { WORD = 4, MOST_SITES = 4096, MOST_ACCESSES = 4 << 20 };
@@ -286,17 +262,13 @@ static inline size_t access_words(const struct access *access)
 
 /* It is in shared memory. */
 struct watch {
-    size_t end; /* the calls that are wanted */
     size_t count;
     uint32_t site_count;
-    struct site {
-        struct frames frames;
-        uint32_t first_call;
-    } sites[MOST_SITES]; /* from 1 */
+    struct frames sites[MOST_SITES]; /* from 1 */
     struct access accesses[];
 };
 
-struct watch *watch_open(size_t end);
+struct watch *watch_open(void);
 void watch_close(struct watch *watch);
 
 /* What the replay tells it. Until it has begun, the others do nothing. */
@@ -330,8 +302,10 @@ struct replay_plan {
 
     /* Any of these that is not NULL is filled in by the recorded run. */
     unsigned recorded_run;
+    size_t first, end; /* It stops before call `end`, unless that is 0. */
     struct step *history;
-    struct transcript *transcript;
+    FILE *transcript; /* gets what the calls from `first` on print... */
+    off_t *printed;   /* ...and this its length before each */
     struct watch *watch;
 
     /* For a timed replay. */
@@ -347,7 +321,7 @@ struct replay_log {
     struct heap_status heap;
     struct failure failure;
     size_t heap_size; /* after the first run */
-    size_t history_length;
+    size_t history_length, first_heap_size;
     struct mdriver_searches searches;
     double secs;           /* of the first checked run, or the fastest timed one */
     struct block blocks[]; /* by slot; a timed replay leaves them alone */
@@ -415,18 +389,17 @@ void shadow_unseal(const struct shadow *shadow, struct block block);
 
 enum trial_kind { TRIAL_CHECKED, TRIAL_TIMED };
 
-/* The parent never calls the allocator, so every trial starts from its untouched globals. */
+/*
+ * The parent never calls the allocator, so every trial starts from its untouched globals. The one
+ * exception is a plan with a pause: that is for a debugger, and runs here with nothing caught.
+ */
 struct result trial_run(enum trial_kind kind, const struct replay_plan *plan,
                         struct time_limits limits);
-
-/* The same replay in this process, with nothing caught, for a debugger. */
-struct result trial_run_here(enum trial_kind kind, const struct replay_plan *plan);
 
 /* The address that a failure is about, or 0. */
 uintptr_t trial_bad_address(const struct failure *failure);
 
-/* Whether, when the heap ran out, a gap between live blocks had room for the request and its tags.
- */
+/* Whether, when the heap ran out, a gap between live blocks had ample room for the request. */
 bool trial_gap_would_serve(const struct trace *trace, const struct failure *failure);
 
 #endif

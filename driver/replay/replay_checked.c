@@ -244,14 +244,18 @@ static bool replay_op(struct checker *run, size_t index)
 
 /* ---- Runs ---- */
 
+/* Call 0 is mm_init, and op N is call N + 1. */
 static bool is_wanted(const struct checker *run, size_t call)
 {
     const struct replay_plan *const plan = run->plan;
     watch_call(call);
-    return !run->is_recorded ||
-           ((!plan->watch || call < plan->watch->end) &&
-            (!plan->transcript ||
-             transcript_note(plan->transcript, call, memlib_high_water(&run->log->heap))));
+    if (run->is_recorded && plan->transcript && call >= plan->first) {
+        fflush(stdout); /* The allocator may have given it a buffer. */
+        dup2(fileno(plan->transcript), STDOUT_FILENO);
+        dup2(fileno(plan->transcript), STDERR_FILENO);
+        plan->printed[call - plan->first] = lseek(STDOUT_FILENO, 0, SEEK_END);
+    }
+    return !run->is_recorded || plan->end == 0 || call < plan->end;
 }
 
 static bool replay_init(struct checker *run)
@@ -259,6 +263,8 @@ static bool replay_init(struct checker *run)
     enter_allocator(run, STAGE_INIT);
     const int succeeded = run->mm->init();
     leave_allocator(run);
+    if (run->is_recorded)
+        run->log->first_heap_size = memlib_high_water(&run->log->heap);
     if (!succeeded)
         return fail(run, FAIL_INIT, (struct block){0});
     return check_canary(run) && consult_checker(run, 0);

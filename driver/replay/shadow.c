@@ -78,8 +78,7 @@ static const unsigned char *pattern_at(const struct shadow *shadow, struct block
     return shadow->pattern + (block.born_op % PERIOD * (size_t)STRIDE + offset) % PERIOD;
 }
 
-/* A block's head is [0, head_end) and its tail is [tail_start, size). Between them is no pattern.
- */
+/* A block's head is [0, head_end) and its tail [tail_start, size). Between is no pattern. */
 static size_t head_end(const struct shadow *shadow, struct block block)
 {
     return shadow->claimed ? block.size : KIT_MIN(block.size, SPARSE_END);

@@ -22,17 +22,6 @@ static void replay(void *context)
     (trial->kind == TRIAL_CHECKED ? replay_checked : replay_timed)(trial->plan, trial->log);
 }
 
-static enum failure_kind kind_of(const struct exit_info *ending)
-{
-    if (ending->how == ENDED_BY_SIGNAL)
-        return ending->code == SIGABRT    ? FAIL_ABORT
-               : ending->overflowed_stack ? FAIL_STACK_OVERFLOW
-                                          : FAIL_CRASH;
-    return ending->how == ENDED_BY_EXIT ? FAIL_EXIT
-           : ending->how == ENDED_STUCK ? FAIL_STUCK
-                                        : FAIL_TOO_SLOW;
-}
-
 uintptr_t trial_bad_address(const struct failure *failure)
 {
     if (failure->kind == FAIL_WROTE_PAST_BRK)
@@ -103,8 +92,8 @@ bool trial_gap_would_serve(const struct trace *trace, const struct failure *fail
 static struct failure gather_failure(const struct trial *trial, const struct exit_info *ending)
 {
     struct failure failure = trial->log->failure;
-    if (ending->how != ENDED_WELL) {
-        failure.kind = kind_of(ending);
+    if (ending->kind != FAIL_NONE) {
+        failure.kind = ending->kind;
         failure.position = trial->log->position;
         failure.ending = *ending;
     }
@@ -125,10 +114,10 @@ static void conclude(const struct trial *trial, const struct exit_info *ending,
 {
     const struct replay_log *const log = trial->log;
     /* An exit outside the allocator is the driver's own, and only the system sends SIGKILL. */
-    if (ending->how == ENDED_BY_EXIT && !trial->plan->has_course_memlib &&
+    if (ending->kind == FAIL_EXIT && !trial->plan->has_course_memlib &&
         (log->position.stage == STAGE_DRIVER || log->heap.machine_failed))
         kit_fatal("%s: %s", trial->plan->trace->path, result->output.head);
-    if (ending->how == ENDED_BY_SIGNAL && ending->code == SIGKILL)
+    if (ending->kind == FAIL_CRASH && ending->code == SIGKILL)
         kit_fatal("%s: the replay was killed, as it is when this machine is out of memory",
                   trial->plan->trace->path);
     result->trace = trial->plan->trace;
@@ -138,6 +127,7 @@ static void conclude(const struct trial *trial, const struct exit_info *ending,
     result->searches = log->searches;
     result->history = trial->plan->history;
     result->history_length = log->history_length;
+    result->first_heap_size = log->first_heap_size;
     kit_free_shared(trial->log, log_size(result->trace));
 }
 
@@ -147,16 +137,11 @@ struct result trial_run(enum trial_kind kind, const struct replay_plan *plan,
     struct trial trial = {kind, plan, kit_alloc_shared(log_size(plan->trace))};
     const struct job job = {replay, &trial, &trial.log->position, limits};
     struct result result = {0};
-    const struct exit_info ending = isolate_run(&job, &result.output);
+    struct exit_info ending = {FAIL_NONE};
+    if (plan->pause.run > 0)
+        replay(&trial);
+    else
+        ending = isolate_run(&job, &result.output);
     conclude(&trial, &ending, &result);
-    return result;
-}
-
-struct result trial_run_here(enum trial_kind kind, const struct replay_plan *plan)
-{
-    struct trial trial = {kind, plan, kit_alloc_shared(log_size(plan->trace))};
-    struct result result = {0};
-    replay(&trial);
-    conclude(&trial, &(struct exit_info){.how = ENDED_WELL}, &result);
     return result;
 }

@@ -15,7 +15,7 @@ static struct {
     unsigned char *is_written; /* for each word of the heap: whether the allocator wrote it last */
     struct idmap site_of_stack;
     struct access *store; /* the last, whose value is read once it has happened */
-    size_t run_start, most_loads;
+    size_t run_start, most_loads, end;
     uint32_t call;
 } now;
 
@@ -24,11 +24,9 @@ static size_t size_of_watch(void)
     return sizeof(struct watch) + MOST_ACCESSES * sizeof(struct access);
 }
 
-struct watch *watch_open(size_t end)
+struct watch *watch_open(void)
 {
-    struct watch *const watch = kit_alloc_shared(size_of_watch());
-    watch->end = end;
-    return watch;
+    return kit_alloc_shared(size_of_watch());
 }
 
 void watch_close(struct watch *watch)
@@ -47,8 +45,7 @@ static uint32_t site_of(const void *frame)
     uint32_t *const site = idmap_at(&now.site_of_stack, stack);
     if (*site == 0 && now.watch->site_count + 1 < MOST_SITES) {
         *site = ++now.watch->site_count;
-        now.watch->sites[*site].first_call = now.call;
-        frames_from_call(&now.watch->sites[*site].frames, frame, now.stack_top);
+        frames_from_call(&now.watch->sites[*site], frame, now.stack_top);
     }
     return *site;
 }
@@ -91,9 +88,8 @@ static void add_words(enum access_kind kind, uintptr_t address, size_t size, uin
         add_part(kind, address + at, site);
     const size_t offset = KIT_MIN(address + table - heap->start, heap->size);
     const size_t end = offset + KIT_MIN(size - table, heap->size - offset);
-    for (const unsigned char *word = now.is_written + offset / WORD, *const past =
-                                                                         now.is_written +
-                                                                         (end + WORD - 1) / WORD;
+    const unsigned char *const past = now.is_written + (end + WORD - 1) / WORD;
+    for (const unsigned char *word = now.is_written + offset / WORD;
          word < past && (word = memchr(word, true, (size_t)(past - word))); word++)
         add_part(kind, heap->start + WORD * (size_t)(word - now.is_written), site);
 }
@@ -114,7 +110,7 @@ static void cut_long_run(void)
 {
     struct access *const run = &now.watch->accesses[now.run_start];
     const size_t length = now.watch->count - now.run_start, kept = length / 4;
-    if (length < (now.call + 1 == now.watch->end ? MOST_LOADS : now.most_loads))
+    if (length < (now.call + 1 == now.end ? MOST_LOADS : now.most_loads))
         return;
     memmove(run + kept, run + length - kept, kept * sizeof *run);
     now.watch->count = now.run_start + 2 * kept;
@@ -138,10 +134,11 @@ static void note_access(uintptr_t address, size_t size, bool is_store, const voi
 void watch_begin(const struct replay_plan *plan, const struct replay_log *log, const void *frame)
 {
     now.watch = plan->watch;
+    now.end = plan->end;
     now.log = log;
     now.stack_top = (uintptr_t)frame;
     now.is_written = kit_alloc(log->heap.limit / WORD + 1, 1);
-    now.most_loads = KIT_MIN(FEWEST_LOADS + MOST_ACCESSES / 8 / now.watch->end, MOST_LOADS);
+    now.most_loads = KIT_MIN(FEWEST_LOADS + MOST_ACCESSES / 8 / now.end, MOST_LOADS);
     plan->allocator->hooks->on_access = note_access;
 }
 

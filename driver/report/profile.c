@@ -62,7 +62,7 @@ static struct entry *charge(struct tally *tally, const char *name, const struct 
 static const char *name_range(const struct trace *trace, size_t first, size_t end)
 {
     const char *const start = kit_format("%s:%" PRIu32, trace->name, trace->origins[first].line);
-    return end == first + 1 ? kit_format("%s  %s", start, trace_spell_op(trace, first).text)
+    return end == first + 1 ? kit_format("%s  %s", start, trace_spell_op(trace, first))
                             : kit_format("%s-%" PRIu32, start, trace->origins[end - 1].line);
 }
 
@@ -247,7 +247,7 @@ static void print_tally(FILE *out, const struct profile *profile, const struct t
             fprintf(out, " %8.1f%%", 100 * entry->own / profile->seconds);
         text_put_lines(out, "  ",
                        tally == &profile->kinds
-                           ? kit_format("%s, %s", entry->name, text_amount(entry->ops, "call").text)
+                           ? kit_format("%s, %s", entry->name, text_amount(entry->ops, "call"))
                            : entry->name);
         text_put_lines(out, "              ", entry->source ? entry->source : "");
     }
@@ -270,8 +270,7 @@ void profile_print(FILE *out, const struct run *run)
         return;
     }
     fprintf(out, "\nWhere the time went: %s in %s, from %s\n", spell_time(profile.seconds),
-            text_amount(profile.traces.count, "trace").text,
-            text_amount(profile.samples, "sample").text);
+            text_amount(profile.traces.count, "trace"), text_amount(profile.samples, "sample"));
     text_put_lines(out, "  This trace was stopped, so only its start counts: ",
                    words_join(profile.stopped, "\n"));
     print_tally(out, &profile, &profile.kinds, "   share    a call  kind of op\n");

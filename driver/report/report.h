@@ -4,8 +4,7 @@
 
 #include "driver/space/space.h"
 
-/* ---- report_text.c: on stdout, in the classic driver's form. With --json, nothing goes there.
- * ---- */
+/* ---- report_text.c: on stdout, in the classic driver's form, unless there is --json ---- */
 
 void report_opening(const struct run *run);
 void report_checking(const struct run *run, size_t index);
@@ -29,6 +28,10 @@ char *report_title(const struct run *run);
 
 /* As in "52.6 (util) + 40.0 (thru) = 92.6". */
 char *report_index_sum(const struct run *run, int decimals);
+
+/* The headline and the advice, as whole lines after `label`. With no failure, "". */
+char *report_problem(const char *label, const struct run *run, const struct result *result,
+                     const struct failure *failure);
 
 /* What the allocator printed, with a note where some is left out. */
 char *report_output(const struct run *run, const struct result *result);

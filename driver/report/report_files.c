@@ -41,7 +41,8 @@ static void print_for_scripts(const struct run *run)
 {
     const struct score score = score_run(run);
     if (run->options.autograder)
-        printf("correct:%zu\nperfidx:%.0f\n", score.valid, or_zero(score.index));
+        printf("correct:%zu\nperfidx:%.0f\n", score.valid + run->grade.unchecked,
+               or_zero(score.index));
     if (run->options.autolab)
         printf("{\"scores\": {\"Autograded Score\": %g}, \"scoreboard\": [%g, %.1f, %.0f]}\n",
                report_points(run), report_points(run), score.failed ? 0 : or_zero(100 * score.util),

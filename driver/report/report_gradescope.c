@@ -13,14 +13,6 @@ static void put_test(struct json *json, const char *name, double score, double m
     json_close(json, '}');
 }
 
-static void put_problem(FILE *out, const char *label, const struct run *run,
-                        const struct result *result, const struct failure *failure)
-{
-    if (failure->kind != FAIL_NONE)
-        fprintf(out, "%s%s\n%s", label, explain_failure(&run->options, result, failure).headline,
-                advice_in_full(&run->options, result, failure));
-}
-
 static char *describe_trace(const struct run *run, const struct result *result)
 {
     if (result->skipped)
@@ -29,8 +21,8 @@ static char *describe_trace(const struct run *run, const struct result *result)
     if (result_is_valid(result) && !result->unmeasured)
         fprintf(out, "Utilization %.1f%%, %.0f Kops\n", 100 * score_util(result),
                 score_kops((double)result->trace->count, result->secs));
-    put_problem(out, "", run, result, &result->failure);
-    put_problem(out, "Warning: ", run, result, &result->warning);
+    fputs(report_problem("", run, result, &result->failure), out);
+    fputs(report_problem("Warning: ", run, result, &result->warning), out);
     if (result->output.total > 0)
         fprintf(out, "The allocator printed:\n%s", report_output(run, result));
     return text_close(out);

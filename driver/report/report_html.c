@@ -16,13 +16,15 @@ static void put_summary(FILE *out, struct score score)
 {
     fputs("<p class=\"score\">", out);
     if (score.failed > 0)
-        fprintf(out, "<b>%s</b>, so the index is 0", text_amount(score.failed, "error").text);
+        fprintf(out, "<b>%s</b>, and the index is %.0f", text_amount(score.failed, "error"),
+                score.index);
     else if (isnan(score.index) || score.valid == 0)
         fputs("No errors; nothing was timed", out);
     else
         fprintf(out,
-                "Perf index <b>%.0f</b>/100 &nbsp; utilization <b>%.1f%%</b> &nbsp; <b>%s</b> Kops",
-                score.index, 100 * score.util, text_count((uint64_t)score.kops[MEAN_DEFAULT]).text);
+                "Perf index <b>%.0f</b>/100 &nbsp; utilization <b>%s</b> &nbsp; <b>%s</b> Kops",
+                score.index, text_figure("%.1f%%", 100 * score.util),
+                text_figure("%.0f", score.kops[MEAN_DEFAULT]));
     fputs("</p>\n", out);
 }
 
@@ -35,21 +37,20 @@ static void put_row(FILE *out, const struct run *run, size_t index)
             result_is_valid(result) ? (result_has_warning(result) ? "with a <b>warning</b>" : "yes")
             : result->skipped       ? "skipped"
                                     : "<b>no</b>",
-            text_count(trace->count).text);
+            text_count(trace->count));
     if (!result_is_valid(result) || result->unmeasured) {
         fputs("<td>-<td>-<td>-\n", out);
         return;
     }
     const double percent = 100 * score_util(result);
-    fprintf(
-        out, "<td>%s<td>%.1f%%<span class=\"bar\"><i style=\"width:%.1f%%\"></i></span><td>%s\n",
-        text_bytes((double)result->heap_size).text, percent, percent,
-        result->secs > 0 ? text_count((uint64_t)score_kops((double)trace->count, result->secs)).text
-                         : "-");
+    fprintf(out,
+            "<td>%s<td>%.1f%%<span class=\"bar\"><i style=\"width:%.1f%%\"></i></span><td>%s\n",
+            text_bytes((double)result->heap_size), percent, percent,
+            result->secs > 0 ? text_count((uint64_t)score_kops((double)trace->count, result->secs))
+                             : "-");
 }
 
-/* With --inside, a short trace's tags are drawn, and its steps follow. So do the soonest failure's.
- */
+/* With --inside, a short trace's tags are drawn. Its steps follow, as do the soonest failure's. */
 static void put_heap(FILE *out, const struct run *run, const struct result *result,
                      const struct timeline *timeline)
 {
@@ -85,15 +86,6 @@ static void put_pictures(FILE *out, const struct run *run, const struct result *
     free(timeline);
 }
 
-static void put_problem(FILE *out, const char *opening, const struct run *run,
-                        const struct result *result, const struct failure *failure)
-{
-    if (failure->kind == FAIL_NONE)
-        return;
-    html_put(out, opening, explain_failure(&run->options, result, failure).headline, "\n");
-    html_put(out, "", advice_in_full(&run->options, result, failure), "</pre>\n");
-}
-
 static void put_section(FILE *out, const struct run *run, size_t index)
 {
     const struct result *const result = &run->results[index];
@@ -103,8 +95,11 @@ static void put_section(FILE *out, const struct run *run, size_t index)
     fputs("</h2>\n", out);
     if (result->skipped)
         html_put(out, "<p>Skipped because ", explain_skip(result->trace), ".</p>\n");
-    put_problem(out, "<pre><b>Warning:</b> ", run, result, &result->warning);
-    put_problem(out, "<pre>", run, result, &result->failure);
+    if (result_has_warning(result))
+        html_put(out, "<pre><b>Warning:</b> ", report_problem("", run, result, &result->warning),
+                 "</pre>\n");
+    if (result_has_failed(result))
+        html_put(out, "<pre>", report_problem("", run, result, &result->failure), "</pre>\n");
     if (result->history_length > 0)
         put_pictures(out, run, result);
 }
@@ -114,7 +109,7 @@ static double merit(const struct run *run, const struct result *result)
 {
     if (result_has_failed(result) || result_has_warning(result))
         return result_has_failed(result) ? -3 : fmax(score_util(result), 0) - 2;
-    if (result->skipped)
+    if (result->skipped || result->unmeasured)
         return INFINITY;
     const bool counts = score_counts(run, (size_t)(result - run->results), WEIGHT_UTIL);
     return score_util(result) + (counts ? 0 : 2);

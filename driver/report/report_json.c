@@ -22,9 +22,7 @@ static void put_problem(struct json *json, const char *key, const struct run *ru
     json_open(json, key, '{');
     json_string(json, "kind", explanation.kind);
     json_number(json, "line", explanation.line);
-    json_string(
-        json, "message",
-        kit_format("%s\n%s", explanation.headline, advice_in_full(&run->options, result, failure)));
+    json_string(json, "message", report_problem("", run, result, failure));
     json_string(json, "summary", explanation.headline);
     json_string(json, "hint", advice_hint(&run->options, result, failure));
     put_cause(json, failure->cause);

@@ -68,7 +68,7 @@ void report_checking(const struct run *run, size_t index)
     const struct trace *const trace = &run->suite.traces[index];
     fputs("Checking ", out);
     text_put_plain(out, trace->path);
-    fprintf(out, " (%s)\n", text_amount(trace->count, "op").text);
+    fprintf(out, " (%s)\n", text_amount(trace->count, "op"));
 }
 
 char *report_output(const struct run *run, const struct result *result)
@@ -82,7 +82,7 @@ char *report_output(const struct run *run, const struct result *result)
             ? WORDS("--debug", kit_format("timed%u,init0", result->failure.position.run))
             : WORDS("--no-timing", "--steps=all");
     return kit_format("%s\n[%s left out. To see it all: %s]\n%s", output->head,
-                      text_amount(left_out, "byte").text,
+                      text_amount(left_out, "byte"),
                       advice_command(&run->options, result->trace, flags), output->tail);
 }
 
@@ -91,6 +91,16 @@ static void print_captured(const struct run *run, const struct result *result)
 {
     fflush(stdout);
     text_put_lines(stderr, "allocator| ", report_output(run, result));
+}
+
+char *report_problem(const char *label, const struct run *run, const struct result *result,
+                     const struct failure *failure)
+{
+    return failure->kind == FAIL_NONE
+               ? kit_alloc(1, 1)
+               : kit_format("%s%s\n%s", label,
+                            explain_failure(&run->options, result, failure).headline,
+                            advice_in_full(&run->options, result, failure));
 }
 
 static const struct failure *problem_of(const struct result *result, bool is_warning)
@@ -243,7 +253,7 @@ void report_shrunk(const struct run *run, struct shrunk *outcome)
         fputs("Nothing was shrunk: no trace fails in a way that depends on its ops.\n", out);
         return;
     }
-    fprintf(out, "Wrote a failing trace of %s%s to ", text_amount(shrunk->count, "op").text,
+    fprintf(out, "Wrote a failing trace of %s%s to ", text_amount(shrunk->count, "op"),
             outcome->gave_up ? " (the best found in the time allowed)" : "");
     text_put_plain(out, shrunk->path);
     fputc('\n', out);
@@ -317,7 +327,7 @@ char *report_verdict(const struct run *run)
     if (score.failed == 0 && score.valid > 0 && !isnan(score.estimate))
         put_index(out, run);
     else if (score.failed == 0 && !run->grade.ran)
-        fprintf(out, "No errors in %s (not timed)\n", text_amount(score.valid, "trace").text);
+        fprintf(out, "No errors in %s (not timed)\n", text_amount(score.valid, "trace"));
     if (run->grade.ran)
         put_course_grade(out, run);
     if (score.failed > 0 && run->options.allocator) /* Scripts know it in this form. */

@@ -6,10 +6,9 @@ enum {
     CALLS_IN_PART = 20,
 };
 
-#define ROW "%6s  %-14s %9s %9s  "
 #define UNDER "        "
 
-/* Calls are numbered as in a transcript. */
+/* Call 0 is mm_init, and op N is call N + 1. */
 struct span {
     size_t first, end;
 };
@@ -20,9 +19,9 @@ struct stepper {
     const struct options *options;
     const struct result *result;   /* the verdict */
     const struct failure *problem; /* its failure, or else its warning, or NULL */
-    unsigned run;
-    struct transcript *transcript;
-    struct result replayed; /* the replay that is shown */
+    struct replay_plan plan;
+    struct result replayed; /* the replay that is shown... */
+    size_t end;             /* ...and the first call that it did not come to */
     struct history_walk walk;
     struct order order;
     int32_t *ids;        /* by slot */
@@ -45,31 +44,6 @@ static unsigned run_of(const struct failure *problem)
 
 /* ---- One call ---- */
 
-static struct short_text spell_op(const struct trace *trace, size_t call)
-{
-    struct short_text op = {"mm_init"};
-    if (call > 0)
-        op = trace_spell_op(trace, call - 1);
-    return op;
-}
-
-static struct short_text number(const char *sign, size_t value)
-{
-    struct short_text text;
-    snprintf(text.text, sizeof text.text, "%s%zu", sign, value);
-    return text;
-}
-
-static struct short_text spell_growth(const struct stepper *stepper, size_t call)
-{
-    const struct transcript *const transcript = stepper->transcript;
-    const size_t index = call - transcript->first, before = transcript->before[index].heap_size;
-    const size_t after = index + 1 < transcript->begun
-                             ? transcript->before[index + 1].heap_size
-                             : memlib_high_water(&stepper->replayed.failure.heap);
-    return after > before ? number("+", after - before) : (struct short_text){""};
-}
-
 /* Returns false if the op never gave a result that passed its checks. */
 static bool advance(struct stepper *stepper)
 {
@@ -81,43 +55,56 @@ static bool advance(struct stepper *stepper)
     return true;
 }
 
-/* Takes the walk through a call, and returns the offset that the call was about, or SIZE_MAX. */
-static size_t follow(struct stepper *stepper, size_t call, struct short_text *returned)
+/* Takes the walk through a call. Returns the block that it gave, with no size for none. */
+static struct extent follow(struct stepper *stepper, size_t call)
 {
     struct history_walk *const walk = &stepper->walk;
     const struct failure *const failure = &stepper->replayed.failure;
     if (call > 0 && advance(stepper)) {
         order_follow(&stepper->order, walk);
-        if (walk->added.size > 0)
-            *returned = number("", walk->added.offset);
-        const struct extent place = walk->added.size > 0 ? walk->added : walk->removed;
-        return place.size > 0 ? place.offset : SIZE_MAX;
+        return walk->added;
     }
-    const bool has_next = stepper->transcript->begun > 1;
-    walk->heap_size = call == 0 && has_next ? stepper->transcript->before[1].heap_size
-                                            : memlib_high_water(&failure->heap);
-    if (call == 0)
-        return SIZE_MAX;
-    const struct extent passed = walk->live[stepper->result->trace->ops[call - 1].slot];
-    const size_t offset = failure->block.address - failure->heap.start;
-    if (failure->block.size == 0 || failure->block.op != call - 1)
-        return passed.size > 0 ? passed.offset : SIZE_MAX;
-    *returned = offset < walk->heap_size ? number("", offset)
-                : failure->block.address ? (struct short_text){"outside"}
-                                         : (struct short_text){"NULL"};
-    return offset;
+    walk->heap_size = history_heap_after(&stepper->replayed, call);
+    walk->removed = walk->live[call > 0 ? stepper->result->trace->ops[call - 1].slot : NULL_SLOT];
+    return (struct extent){failure->block.address - failure->heap.start,
+                           .size = failure->block.op + 1 == call ? failure->block.size : 0};
+}
+
+static void print_figures(const struct stepper *stepper, size_t call, struct extent given)
+{
+    const struct result *const replayed = &stepper->replayed;
+    const size_t growth =
+        stepper->walk.heap_size - (call > 0 ? history_heap_after(replayed, call - 1) : 0);
+    char *const op = call > 0 ? trace_spell_op(replayed->trace, call - 1) : NULL;
+    fprintf(stepper->out, "%6" PRIu32 "  %-14s ", trace_line_of_call(replayed->trace, call),
+            op ? op : "mm_init");
+    free(op);
+    if (given.size > 0 && given.offset < stepper->walk.heap_size)
+        fprintf(stepper->out, "%9zu", given.offset);
+    else
+        fprintf(stepper->out, "%9s",
+                !given.size                       ? ""
+                : replayed->failure.block.address ? "outside"
+                                                  : "NULL");
+    fprintf(stepper->out, growth > 0 ? " %+9jd  " : " %9.0jd  ", (intmax_t)growth);
 }
 
 static void print_output(const struct stepper *stepper, size_t call)
 {
-    uint64_t total;
-    const size_t most = stepper->options->steps.is_chosen ? INT32_MAX : OUTPUT_CAP;
-    char *const text = transcript_read(stepper->transcript, call, most, &total);
+    const int file = fileno(stepper->plan.transcript);
+    const off_t *const start = &stepper->plan.printed[call - stepper->plan.first];
+    const off_t total = (call + 1 < stepper->end ? start[1] : lseek(file, 0, SEEK_END)) - start[0];
+    const off_t shown =
+        KIT_MIN(total, stepper->options->steps.is_chosen ? INT32_MAX - 1 : OUTPUT_CAP);
+    char *const text = kit_alloc((size_t)shown + 1, 1);
+    for (ssize_t i = shown > 0 ? pread(file, text, (size_t)shown, start[0]) : 0; i-- > 0;)
+        if (text[i] == '\0')
+            text[i] = '?';
     text_put_lines(stepper->out, UNDER "allocator| ", text);
     free(text);
-    if (total > most)
+    if (total > shown)
         fprintf(stepper->out, UNDER "[%s left out. --steps=%" PRIu32 " shows all of it]\n",
-                text_amount(total - most, "byte").text,
+                text_amount((uint64_t)(total - shown), "byte"),
                 trace_line_of_call(stepper->result->trace, call));
 }
 
@@ -130,18 +117,16 @@ static void print_problem(const struct stepper *stepper)
 
 static void print_call(struct stepper *stepper, size_t call)
 {
-    const struct trace *const trace = stepper->result->trace;
-    struct short_text returned = {""};
-    const size_t focus = follow(stepper, call, &returned);
-    fprintf(stepper->out, ROW, number("", trace_line_of_call(trace, call)).text,
-            spell_op(trace, call).text, returned.text, spell_growth(stepper, call).text);
+    const struct extent given = follow(stepper, call), passed = stepper->walk.removed;
+    const size_t focus = given.size > 0 ? given.offset : passed.size > 0 ? passed.offset : SIZE_MAX;
+    print_figures(stepper, call, given);
     sketch_print(stepper->out, &stepper->walk, &stepper->order, stepper->ids, focus);
     fputc('\n', stepper->out);
     if (stepper->image)
         inside_print(stepper->out, UNDER, stepper->image, call, focus);
     print_output(stepper, call);
     if (stepper->problem && call == result_call(stepper->problem->position) &&
-        stepper->run == run_of(stepper->problem))
+        stepper->plan.recorded_run == run_of(stepper->problem))
         print_problem(stepper);
 }
 
@@ -152,7 +137,7 @@ static void print_heading(const struct stepper *stepper)
     FILE *const out = stepper->out;
     fputs("\nSteps of ", out);
     text_put_plain(out, stepper->result->trace->name);
-    if (stepper->run > 1)
+    if (stepper->plan.recorded_run > 1)
         fputs(", in its second run in one process", out);
     else if (stepper->problem && stepper->problem->timed)
         fputs(", in a checked run, although it was a timed one that failed", out);
@@ -161,18 +146,17 @@ static void print_heading(const struct stepper *stepper)
         fprintf(out, "%s\n",
                 stepper->image ? inside_key
                                : "The allocator cannot be watched here: see docs/debugging.md.");
-    fprintf(out, ROW "%s\n", "line", "op", "offset", "growth", "the heap after it");
+    fputs("  line  op                offset    growth  the heap after it\n", out);
 }
 
 static void print_calls(struct stepper *stepper)
 {
-    const struct transcript *const transcript = stepper->transcript;
     stepper->ids = kit_alloc(stepper->result->trace->slots, sizeof *stepper->ids);
     stepper->walk = history_begin(&stepper->replayed);
-    while (stepper->walk.done + 1 < transcript->first && advance(stepper))
+    while (stepper->walk.done + 1 < stepper->plan.first && advance(stepper))
         continue;
     stepper->order = order_begin(&stepper->walk);
-    for (size_t call = transcript->first; call < transcript->first + transcript->begun; call++)
+    for (size_t call = stepper->plan.first; call < stepper->end; call++)
         print_call(stepper, call);
     order_end(&stepper->order);
     history_end(&stepper->walk);
@@ -187,22 +171,31 @@ static void print_run(struct stepper stepper, unsigned run, struct span span)
     plan.guarded = stepper.problem ? stepper.problem->guarded : !result_has_warning(stepper.result);
     plan.stop_after_first_run = run == 1;
     plan.history = kit_alloc_shared(span.end * sizeof *plan.history);
-    plan.recorded_run = stepper.run = run;
-    plan.transcript = stepper.transcript = transcript_open(span.first, span.end);
+    plan.recorded_run = run;
+    plan.first = span.first;
+    plan.end = span.end;
+    plan.printed = kit_alloc_shared((span.end - span.first + 1) * sizeof *plan.printed);
+    if (!(plan.transcript = tmpfile()))
+        kit_fatal("cannot make a file for the allocator's output: %s", strerror(errno));
+    stepper.plan = plan;
     stepper.replayed = trial_run(TRIAL_CHECKED, &plan, limits_time(stepper.options, trace));
+    const struct position ended = stepper.replayed.failure.position;
+    const size_t last = result_call(ended);
+    stepper.end = !result_has_failed(&stepper.replayed) || ended.run > run ? span.end
+                  : ended.run == run ? KIT_MIN(last + 1, span.end)
+                                     : 0;
     const struct failure like = {.position.run = run, .guarded = plan.guarded};
     if (stepper.options->inside)
         stepper.image = image_take(stepper.whole, trace, &like, span.end);
     print_heading(&stepper);
     print_calls(&stepper);
     image_close(stepper.image);
-    const size_t last = result_call(stepper.replayed.failure.position);
     if (result_has_failed(&stepper.replayed) &&
         (!stepper.problem || last != result_call(stepper.problem->position) || last < span.first))
         fprintf(stepper.out, "The replay %s on line %" PRIu32 ".\n",
                 problem_of(&stepper.replayed) ? "failed" : "ran out of time",
                 trace_line_of_call(trace, last));
-    transcript_close(plan.transcript);
+    fclose(plan.transcript);
     kit_free_shared(plan.history, span.end * sizeof *plan.history);
 }
 
@@ -229,11 +222,10 @@ static struct span usual_span(const struct trace *trace, const struct failure *p
 
 void steps_print_trace(FILE *out, const struct run *whole, const struct result *result)
 {
-    const struct options unhurried = limits_without_budget(&whole->options), *const options =
-                                                                                 &unhurried;
+    const struct options unhurried = limits_without_budget(&whole->options);
     const struct trace *const trace = result->trace;
-    const struct line_range lines = options->steps;
-    struct stepper stepper = {out, whole, options, result, .problem = problem_of(result)};
+    const struct line_range lines = unhurried.steps;
+    struct stepper stepper = {out, whole, &unhurried, result, .problem = problem_of(result)};
     const struct span span =
         lines.is_chosen ? span_of_lines(trace, lines) : usual_span(trace, stepper.problem);
     if (stepper.problem == &result->warning && result_call(stepper.problem->position) < span.first)

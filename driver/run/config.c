@@ -3,8 +3,8 @@
 
 static char *listing_of(const char *handout, struct words settings)
 {
-    const char *const given = words_value(settings, "CC"), *const compiler =
-                                                               given ? given : getenv("CC");
+    const char *const given = words_value(settings, "CC");
+    const char *const compiler = given ? given : getenv("CC");
     const char *const traces = words_value(build_course_flags(handout), "-DDEFAULT_TRACEFILES");
     const char *const program = build_scratch_program("config");
     struct words command = words_split(compiler && compiler[0] ? compiler : "cc", " ");

@@ -26,7 +26,7 @@ static const char *obstacle(const struct options *options)
         return "there is no handout with a Makefile and an mdriver.c";
     if (given->mean || !isnan(given->util_weight) || !isnan(given->kops_cap) || options->heap_limit)
         return "--mean, --util-weight, --kops-cap and --heap change what it fixes";
-    if (options->skip_timing || options->files.count > 1)
+    if (options->skip_timing || (options->files.count > 0 && !options->named_trace))
         return "it always times, and takes all its traces or one";
     if (allocator && allocator->mm->policy &&
         (options->sources.count == 0 || options->settings.count > 0))
@@ -57,13 +57,6 @@ static bool takes_option(const char *handout, char letter)
     return letters && memchr(letters + 1, letter, strcspn(letters + 1, "\""));
 }
 
-static void link_as(const char *folder, const char *name, const char *target)
-{
-    const char *const full = realpath(target, NULL);
-    if (!full || symlink(full, files_join(folder, name)) != 0)
-        kit_fatal("%s: cannot link to it: %s", target, strerror(errno));
-}
-
 /* Every student meets the same reference speed, and none waits for it to be measured again. */
 static void settle_reference(const char *folder, double kops)
 {
@@ -86,10 +79,10 @@ static struct copy begin_copy(const struct options *options)
                   COURSE_NO_GRADE);
     copy.command = WORDS(kit_format("./%s", copy.program));
     if (options->files.count > 0) {
-        link_as(copy.folder, "named.rep", options->named_trace);
+        files_link(options->named_trace, files_join(copy.folder, "named.rep"));
         words_add(&copy.command, "-f", "named.rep");
     } else {
-        link_as(copy.folder, "traces", course->trace_folder);
+        files_link(course->trace_folder, files_join(copy.folder, "traces"));
         if (takes_option(course->handout, 't'))
             words_add(&copy.command, "-t", "traces/");
     }
@@ -187,9 +180,9 @@ static const char *describe_failure(const struct copy *copy)
 {
     const struct exit_info *const ending = &copy->ending;
     const char *const error = strstr(copy->printed, "ERROR");
-    if (ending->how == ENDED_TOO_SLOW)
+    if (ending->kind == FAIL_TOO_SLOW)
         return kit_format("it had not finished after %g s", ending->seconds);
-    if (ending->how == ENDED_BY_SIGNAL)
+    if (ending->kind != FAIL_EXIT)
         return kit_format("it crashed (%s)", strsignal(ending->code));
     if (error)
         return kit_format("%.*s", (int)strcspn(error, "\n"), error);
@@ -219,7 +212,8 @@ struct course_grade course_driver_grade(const struct options *options, const cha
     const struct child build = build_copy(&copy, source);
     if (build.status != 0) {
         require_sound_handout(copy, build.output);
-        grade.build_error = build.output;
+        grade.build_error = build_log(&build, files_name(source));
+        grade.build_timed_out = build.timed_out;
         grade.failure = "the file does not build with the handout's Makefile";
         return grade;
     }
@@ -229,19 +223,19 @@ struct course_grade course_driver_grade(const struct options *options, const cha
     /* On a busy machine the old cycle counters can give a negative time, and so a score. */
     for (int tries = 0; tries == 0 || (grade.score < 0 && tries < MOST_TRIES); tries++) {
         run_copy(&copy, seconds);
-        read_score(&grade, copy.ending.how == ENDED_BY_EXIT ? copy.printed : "",
+        read_score(&grade, copy.ending.kind == FAIL_EXIT ? copy.printed : "",
                    options->overrides.checkpoint);
     }
     if (grade.score < 0)
         kit_fatal("%s: its driver's timer does not work here (%s)%s", options->course.handout,
                   grade.line, COURSE_NO_GRADE);
-    const bool exited = copy.ending.how == ENDED_BY_EXIT;
+    const bool exited = copy.ending.kind == FAIL_EXIT;
     grade.valid = grade.line && !found_errors(&copy);
     grade.failure = grade.valid ? NULL : describe_failure(&copy);
     if (grade.line || found_errors(&copy))
         return grade;
     if ((exited && known == FAIL_NONE && !strstr(copy.printed, "ERROR")) ||
-        (!exited && copy.ending.how == ENDED_BY_SIGNAL && copy.ending.code == SIGKILL))
+        (copy.ending.kind == FAIL_CRASH && copy.ending.code == SIGKILL))
         kit_fatal("%s%s: its driver gave no score that can be read%s", quote(&copy),
                   options->course.handout, COURSE_NO_GRADE);
     require_sound_handout(copy, quote(&copy));

@@ -89,7 +89,8 @@ static struct result result_for(const struct options *options, const struct trac
     if (options->debug.run > 0) {
         plan.pause = options->debug;
         plan.guarded = !options->debug_plain;
-        return trial_run_here(options->debug_timed ? TRIAL_TIMED : TRIAL_CHECKED, &plan);
+        return trial_run(options->debug_timed ? TRIAL_TIMED : TRIAL_CHECKED, &plan,
+                         (struct time_limits){0});
     }
     /* A slow allocator is owed a verdict on every trace before a second look at any. */
     plan.slow_seconds = fmin(limits_seconds_left(options) / (double)traces_left,

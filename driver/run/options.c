@@ -119,6 +119,7 @@ static const struct row rows[] = {
     {.help = "Debugging"},
     {"-c", "FILE", "check this trace and do not time it", FIELD(skip_timing), read_trace},
     {"--no-timing", NULL, "check every trace and time none", FIELD(skip_timing)},
+    {"--no-cause", NULL, "do not look for the line that broke the heap", FIELD(skip_cause)},
     {"-D", NULL, "call the allocator's heap checker after every op", FIELD(call_checker)},
     {"--steps", "[=LINES]", "show each op and the heap after it; LINES is N, FROM-TO, FROM- or all",
      FIELD(show_steps), read_steps, FOR_ONE},

@@ -15,13 +15,18 @@ static void note_no_handout(struct options *options)
 
 static void note_other_build(struct options *options)
 {
-    const char *const handout = options->course.handout, *const built_for =
-                                                             options->allocator->handout;
+    const char *const handout = options->course.handout;
+    const char *const built_for = options->allocator->handout;
     const int bits = sizeof(void *) * CHAR_BIT, other_bits = bits == 32 ? 64 : 32;
     if (!built_for || !files_same(built_for, handout))
         words_add(&options->course.notes,
                   "The allocator was not built with this handout's flags and headers. For that, "
                   "name its file here, or give HANDOUT= to make.");
+    else if (options->allocator->code.path && !options->allocator->timed && !options->skip_timing &&
+             files_exists_in(handout, "memlib.c"))
+        words_add(
+            &options->course.notes,
+            "The handout's memlib.c does not link here, so the estimate is timed on the kit's.");
     if (words_have(build_course_flags(handout), kit_format("-m%d", other_bits)))
         words_add(&options->course.notes,
                   kit_format("The handout builds at %d bits and this is a %d-bit build, so the "

@@ -86,7 +86,7 @@ struct options {
     struct words switches; /* all the rest as it was typed, and the traces */
     const char *for_one;   /* the first option given that makes sense only for one allocator */
     const char *folder;
-    const char *named_trace; /* the first of `files`, as it was found */
+    const char *named_trace; /* if `files` is one trace, as it was found */
 
     struct course_overrides overrides;
     bool ignore_handout, course_driver, no_course_driver;
@@ -98,7 +98,7 @@ struct options {
     struct line_range steps;
     const char *html, *gradescope, *shrink, *json_file;
 
-    bool time_libc, skip_timing, call_checker, strict, quick, force;
+    bool time_libc, skip_timing, skip_cause, call_checker, strict, quick, force;
     double time_limit, budget; /* 0 for the default */
     size_t heap_limit;         /* 0 for the course's or the trace's own */
 
@@ -142,6 +142,7 @@ struct options limits_without_budget(const struct options *options);
 struct course_grade {
     bool ran, valid, build_timed_out;
     double score, out_of;
+    size_t unchecked;        /* traces that it passed, where the kit could not run the file */
     const char *line;        /* with the score, as it was printed, or NULL */
     const char *failure;     /* one line, unless it is valid */
     const char *build_error; /* or NULL */

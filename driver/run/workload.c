@@ -1,14 +1,6 @@
 /* Chooses a run's traces from its options and its course. */
 #include "run.h"
 
-static void add_from(struct suite *suite, const char *folder, struct trace_list list)
-{
-    if (suite_count_in(folder, list) > 0)
-        suite_add_list(suite, folder, list);
-    else
-        suite_add_folder(suite, folder);
-}
-
 static void add_defaults(struct suite *suite)
 {
     const struct config config = config_read(NULL, (struct words){0});
@@ -20,22 +12,18 @@ static void add_defaults(struct suite *suite)
     if (!suite_is_in(folder, config.traces))
         kit_fatal("cannot find the default traces in %s or ./%s; name a folder with -t", in_kit,
                   config.trace_folder);
-    add_from(suite, folder, config.traces);
+    suite_add_folder(suite, folder, config.traces);
 }
 
-/* A later edition's folder has more traces than its course runs, and the config.h above says which.
- */
+/* A later edition's folder has more traces than its course runs. The config.h above says which. */
 static void add_plain_folder(struct suite *suite, const char *folder)
 {
     const char *const parent = realpath(files_join(folder, ".."), NULL);
-    if (parent && !suite_is_classic(folder) && course_is_handout(parent)) {
-        const struct trace_list list = config_read(parent, (struct words){0}).traces;
-        if (list.names.count > 0 && suite_count_in(folder, list) == list.names.count) {
-            suite_add_list(suite, folder, list);
-            return;
-        }
-    }
-    suite_add_folder(suite, folder);
+    const struct trace_list none = {0};
+    const struct trace_list list = parent && !suite_is_classic(folder) && course_is_handout(parent)
+                                       ? config_read(parent, (struct words){0}).traces
+                                       : none;
+    suite_add_folder(suite, folder, suite_count_in(folder, list) == list.names.count ? list : none);
 }
 
 static void add_handouts(struct suite *suite, struct options *options)
@@ -44,7 +32,7 @@ static void add_handouts(struct suite *suite, struct options *options)
     if (course->trace_folder) {
         if (options->folder && suite_count_in(options->folder, course->config.traces) == 0)
             words_add(&course->notes, "These are not the traces that the course's config.h lists.");
-        add_from(suite, course->trace_folder, course->config.traces);
+        suite_add_folder(suite, course->trace_folder, course->config.traces);
         return;
     }
     if (!options->found_handout || options->is_recorded)
@@ -66,7 +54,7 @@ struct suite workload_load(struct options *options)
     for (size_t i = 0; i < options->files.count; i++)
         suite_add_named(&suite, options->files.list[i], options->folder);
     if (options->files.count > 0)
-        options->named_trace = suite.traces[0].path;
+        options->named_trace = suite.count == 1 ? suite.traces[0].path : NULL;
     else if (course->handout)
         add_handouts(&suite, options);
     else if (options->folder)

@@ -6,17 +6,6 @@
 
 enum { GRANULE = 4, WORD_BITS = 64, WORD_BYTES = GRANULE * WORD_BITS };
 
-struct freed freed_begin(const struct result *result)
-{
-    const size_t words = (history_final_size(result) + TAG_ROOM) / WORD_BYTES + 1;
-    return (struct freed){.bits = kit_alloc(words, sizeof(uint64_t))};
-}
-
-void freed_end(struct freed *freed)
-{
-    free(freed->bits);
-}
-
 /* The bits of one word that stand for the bytes [start, end). */
 static uint64_t mask_of(size_t word, size_t start, size_t end)
 {
@@ -25,32 +14,50 @@ static uint64_t mask_of(size_t word, size_t start, size_t end)
     return word < end / WORD_BYTES ? from : from & ~(UINT64_MAX << end / GRANULE % WORD_BITS);
 }
 
-static void mark(struct freed *freed, size_t start, size_t end, bool is_free)
+static void mark(struct pass *pass, size_t start, size_t end, bool is_free)
 {
     for (size_t word = start / WORD_BYTES; word <= end / WORD_BYTES; word++) {
         const uint64_t changes =
-            mask_of(word, start, end) & (is_free ? ~freed->bits[word] : freed->bits[word]);
+            mask_of(word, start, end) & (is_free ? ~pass->bits[word] : pass->bits[word]);
         const uint64_t bytes = (uint64_t)__builtin_popcountll(changes) * GRANULE;
-        freed->bits[word] ^= changes;
-        freed->bytes = is_free ? freed->bytes + bytes : freed->bytes - bytes;
+        pass->bits[word] ^= changes;
+        pass->freed_bytes = is_free ? pass->freed_bytes + bytes : pass->freed_bytes - bytes;
     }
 }
 
-void freed_follow(struct freed *freed, const struct history_walk *walk)
+struct pass pass_begin(const struct result *result, size_t ops)
 {
-    const struct extent removed = walk->removed, added = walk->added;
-    if (removed.size > 0)
-        mark(freed, removed.offset, extent_end(removed) + removed.slack + GRANULE - 1, true);
-    if (added.size > 0)
-        mark(freed, added.offset > TAG_ROOM ? added.offset - TAG_ROOM : 0,
-             extent_end(added) + added.slack + TAG_ROOM, false);
+    const size_t words = (history_final_size(result) + TAG_ROOM) / WORD_BYTES + 1;
+    struct pass pass = {history_begin(result), kit_alloc(words, sizeof(uint64_t)), 0};
+    while (pass.walk.done < ops)
+        pass_next(&pass);
+    return pass;
 }
 
-struct extent freed_within(const struct freed *freed, struct extent gap)
+bool pass_next(struct pass *pass)
+{
+    if (!history_next(&pass->walk))
+        return false;
+    const struct extent removed = pass->walk.removed, added = pass->walk.added;
+    if (removed.size > 0)
+        mark(pass, removed.offset, extent_end(removed) + removed.slack + GRANULE - 1, true);
+    if (added.size > 0)
+        mark(pass, added.offset > TAG_ROOM ? added.offset - TAG_ROOM : 0,
+             extent_end(added) + added.slack + TAG_ROOM, false);
+    return true;
+}
+
+void pass_end(struct pass *pass)
+{
+    history_end(&pass->walk);
+    free(pass->bits);
+}
+
+struct extent pass_freed_within(const struct pass *pass, struct extent gap)
 {
     struct extent span = {0};
     for (size_t word = gap.offset / WORD_BYTES; word <= extent_end(gap) / WORD_BYTES; word++) {
-        const uint64_t bits = freed->bits[word] & mask_of(word, gap.offset, extent_end(gap));
+        const uint64_t bits = pass->bits[word] & mask_of(word, gap.offset, extent_end(gap));
         if (bits == 0)
             continue;
         if (span.size == 0)

@@ -1,5 +1,4 @@
-/* --inside: what a call stored, and then the blocks and lists as the allocator's words have them.
- */
+/* --inside: what a call stored, and the blocks and lists as the allocator's words have them. */
 #include "space.h"
 
 enum { MOST_STORES = 24, MOST_BLOCKS = 8, MOST_LISTS = 6, MOST_LISTED = 10, MOST_FAULTS = 3 };
@@ -40,7 +39,7 @@ static void put_store(const struct view *view, const struct access *store)
     else
         fputs(image_name_word(view->image, store->address), view->out);
     if (access_words(store) == 0)
-        fprintf(view->out, ": %s", text_amount(store->size, "byte").text);
+        fprintf(view->out, ": %s", text_amount(store->size, "byte"));
     else if (is_tag)
         fprintf(view->out, " = %zu %s", layout_size(layout, value),
                 layout_is_used(layout, value) ? "used" : "free");
@@ -67,7 +66,7 @@ static void put_stores(const struct view *view, size_t call)
     }
     if (count > MOST_STORES)
         fprintf(view->out, "%sand %s\n", view->indent,
-                text_amount(count - MOST_STORES, "more store").text);
+                text_amount(count - MOST_STORES, "more store"));
 }
 
 static void put_blocks(const struct view *view, size_t focus)
@@ -106,7 +105,7 @@ static void put_lists(const struct view *view)
     }
     if (lists > MOST_LISTS)
         fprintf(view->out, "%sand %s\n", view->indent,
-                text_amount(lists - MOST_LISTS, "more list").text);
+                text_amount(lists - MOST_LISTS, "more list"));
 }
 
 void inside_print(FILE *out, const char *indent, struct image *image, size_t call, size_t focus)

@@ -11,22 +11,13 @@ static const struct {
               {"#a59c74", "to 50%", 0.50},     {"#6f7c85", "to 75%", 0.75},
               {"#3d5a86", "to 90%", 0.90},     {"#0b2f63", "over 90%", INFINITY}};
 
-static struct plot open_plot(FILE *out, const char *title, struct box whole, struct axis x,
-                             struct axis y)
-{
-    const struct plot plot = {out, title, svg_area_in(whole), x, y};
-    svg_open(out, whole.width, whole.height);
-    svg_axes(&plot);
-    return plot;
-}
-
 static struct plot open_time_plot(FILE *out, const char *title, struct box whole,
                                   const char *y_label, const struct timeline *timeline)
 {
     const double ops = (double)timeline->columns[timeline->column_count - 1].end_op;
     const double bytes = (double)timeline->row_bytes * TIMELINE_ROWS;
-    return open_plot(out, title, whole, (struct axis){"ops replayed", 0, ops, AXIS_COUNT},
-                     (struct axis){y_label, 0, bytes, AXIS_BYTES});
+    return svg_open_plot(out, title, whole, (struct axis){"ops replayed", 0, ops, AXIS_COUNT},
+                         (struct axis){y_label, 0, bytes, AXIS_BYTES});
 }
 
 static void add_column_hints(const struct plot *plot, const struct trace *trace,
@@ -36,11 +27,9 @@ static void add_column_hints(const struct plot *plot, const struct trace *trace,
         const struct column *const column = &timeline->columns[i];
         const double left = svg_x(plot, (double)column->first_op);
         const double right = svg_x(plot, (double)column->end_op);
-        char hint[192];
-        snprintf(hint, sizeof hint, "line %" PRIu32 ": %s live, heap %s",
-                 trace->origins[column->end_op - 1].line,
-                 text_bytes((double)column->most_live).text,
-                 text_bytes((double)column->heap_size).text);
+        const char *const hint = kit_format(
+            "line %" PRIu32 ": %s live, heap %s", trace->origins[column->end_op - 1].line,
+            text_bytes((double)column->most_live), text_bytes((double)column->heap_size));
         svg_box(plot->out, (struct box){left, plot->area.y, right - left, plot->area.height}, NULL,
                 hint);
     }
@@ -87,10 +76,9 @@ static void mark_block(const struct plot *plot, const struct result *result, str
     const double left = fmin(svg_x(plot, block.op), right - 8);
     const double top = svg_y(plot, fmin(offset + (double)block.size, plot->y.most));
     const double height = fmax(svg_y(plot, offset) - top, 4);
-    char label[128];
-    snprintf(label, sizeof label, "id %" PRId32 ", line %" PRIu32 ": %s",
-             result->trace->origins[block.op].id, result->trace->origins[block.op].line,
-             text_amount(block.size, "byte").text);
+    const char *const label =
+        kit_format("id %" PRId32 ", line %" PRIu32 ": %s", result->trace->origins[block.op].id,
+                   result->trace->origins[block.op].line, text_amount(block.size, "byte"));
     fprintf(plot->out,
             "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" fill=\"" SVG_RED
             "\" fill-opacity=\".6\" stroke=\"" SVG_RED "\" stroke-width=\"2\"/>\n",
@@ -167,10 +155,9 @@ void picture_split(FILE *out, const struct space *space)
     double x = area.x, key_x = area.x;
     for (int part = 0; part < SPACE_PARTS; part++) {
         const double share = space_share(space, space->parts[part]);
-        char label[128];
-        snprintf(label, sizeof label, "%s %.1f%%", space_part_names[part], share);
+        const char *const label = kit_format("%s %.1f%%", space_part_names[part], share);
         svg_box(out, (struct box){x, 4, area.width * share / 100, 28}, colours[part],
-                text_bytes((double)space->parts[part]).text);
+                text_bytes((double)space->parts[part]));
         x += area.width * share / 100;
         key_x = svg_key(out, key_x, 52, colours[part], label);
     }
@@ -190,20 +177,14 @@ void picture_sizes(FILE *out, const struct trace *trace)
         top = power > top ? power : top;
     }
     const struct plot plot =
-        open_plot(out, "Request sizes", (struct box){0, 0, NARROW, CHART_HEIGHT},
-                  (struct axis){"size", 1, exp2(top), AXIS_LOG_BYTES},
-                  (struct axis){"requests", 0, (double)most, AXIS_COUNT});
-    for (int power = 1; power <= top; power++) {
-        const double left = svg_x(&plot, exp2(power - 1)), right = svg_x(&plot, exp2(power));
-        const double height = fmax(svg_y(&plot, 0) - svg_y(&plot, (double)counts[power]), 1);
-        char hint[192];
-        snprintf(hint, sizeof hint, "%s of %s to %s bytes",
-                 text_amount(counts[power], "request").text,
-                 text_count(power == 1 ? 0 : (1ULL << (power - 1)) + 1).text,
-                 text_count(1ULL << power).text);
-        if (counts[power] > 0)
-            svg_box(out, (struct box){left + 1, svg_y(&plot, 0) - height, right - left - 2, height},
-                    SVG_BLUE, hint);
-    }
+        svg_open_plot(out, "Request sizes", (struct box){0, 0, NARROW, CHART_HEIGHT},
+                      (struct axis){"size", 1, exp2(top), AXIS_LOG_BYTES},
+                      (struct axis){"requests", 0, (double)most, AXIS_COUNT});
+    for (int power = 1; power <= top; power++)
+        svg_bar(&plot, (struct box){exp2(power - 1), 0, exp2(power - 1), (double)counts[power]},
+                SVG_BLUE,
+                kit_format("%s of %s to %s bytes", text_amount(counts[power], "request"),
+                           text_count(power == 1 ? 0 : (1ULL << (power - 1)) + 1),
+                           text_count(1ULL << power)));
     svg_close(out);
 }

@@ -43,8 +43,7 @@ static void add_block(struct ruler *ruler, struct extent block)
     add_edge(ruler, extent_end(block));
 }
 
-/* The pixels that the range after an edge needs for its blocks' labels, or 0 if it has no block.
- */
+/* The pixels that the range after an edge needs for its blocks' labels, or 0 with no block. */
 static double least_width(const struct ruler *ruler, size_t edge)
 {
     const size_t start = ruler->edges[edge], length = ruler->edges[edge + 1] - start;
@@ -111,24 +110,25 @@ static void draw_ticks(FILE *out, const struct ruler *ruler)
         bool starts_a_block = false;
         for (size_t block = 0; block < ruler->block_count; block++)
             starts_a_block |= ruler->blocks[block].offset == ruler->edges[i];
-        const struct short_text label = text_count(ruler->edges[i]);
+        const char *const label = text_count(ruler->edges[i]);
         if (!starts_a_block || ruler->x[i] < free_from)
             continue;
         svg_line(out, ruler->x[i], TOP - 16, ruler->x[i], TOP, SVG_GREY);
-        svg_text(out, ruler->x[i] + 3, TOP - 6, "start", label.text);
-        free_from = ruler->x[i] + svg_text_width(label.text) + 6;
+        svg_text(out, ruler->x[i] + 3, TOP - 6, "start", label);
+        free_from = ruler->x[i] + svg_text_width(label) + 6;
     }
 }
 
-static void draw_row(FILE *out, const struct ruler *ruler, const struct trace *trace, size_t op,
-                     size_t heap_size, size_t size_before)
+static void draw_row(FILE *out, const struct ruler *ruler, const struct result *result, size_t op)
 {
-    svg_text(out, 56, y_of(op) + 14, "end", text_count(trace->origins[op].line).text);
-    svg_text(out, 70, y_of(op) + 14, "start", trace_spell_op(trace, op).text);
+    const struct trace *const trace = result->trace;
+    const size_t heap_size = history_heap_after(result, op + 1);
+    svg_text(out, 56, y_of(op) + 14, "end", text_count(trace->origins[op].line));
+    svg_text(out, 70, y_of(op) + 14, "start", trace_spell_op(trace, op));
     svg_box(out, (struct box){LEFT, y_of(op), x_of(ruler, heap_size) - LEFT, ROW - 1}, NO_PAYLOAD,
             NULL);
-    if (heap_size != size_before)
-        svg_text(out, WIDE - 22, y_of(op) + 14, "end", text_count(heap_size).text);
+    if (op == 0 || heap_size != history_heap_after(result, op))
+        svg_text(out, WIDE - 22, y_of(op) + 14, "end", text_count(heap_size));
 }
 
 /* The blocks that the tags describe after an op. One that breaks a rule has a red outline. */
@@ -167,15 +167,12 @@ static void draw_block(FILE *out, const struct ruler *ruler, const struct result
            (end >= result->history_length || trace->ops[end].slot != trace->ops[op].slot))
         end++;
     const struct box box = box_of(ruler, block, op, end);
-    char *const hint =
-        kit_format("id %" PRId32 ": %s at offset %s", trace->origins[op].id,
-                   text_amount(block.size, "byte").text, text_count(block.offset).text);
+    char *const hint = kit_format("id %" PRId32 ": %s at offset %s", trace->origins[op].id,
+                                  text_amount(block.size, "byte"), text_count(block.offset));
     char *const label = kit_format("%" PRId32, trace->origins[op].id);
     svg_box(out, box, colour, hint);
     if (svg_text_width(label) <= box.width)
         svg_text(out, box.x + box.width / 2, box.y + 13, "middle", label);
-    free(hint);
-    free(label);
 }
 
 /* The block that a failure is about, if it is in the heap. */
@@ -192,9 +189,7 @@ static struct extent culprit_of(const struct result *result)
 
 static void draw_heading(FILE *out, const struct ruler *ruler, bool has_failed, bool has_tags)
 {
-    fputs("<text x=\"82\" y=\"19\" font-size=\"15\" font-weight=\"bold\">The heap after each "
-          "op</text>\n",
-          out);
+    svg_title(out, 82, 19, "The heap after each op");
     double x = svg_key(out, 82, 42, SVG_SKY, "payload, with its id");
     x = svg_key(out, x, 42, SVG_ORANGE, "moved by realloc");
     x = svg_key(out, x, 42, NO_PAYLOAD, "no payload");
@@ -228,23 +223,19 @@ void picture_blocks(FILE *out, const struct result *result, struct image *image)
     const bool has_failed = result_has_failed(result) && !failure->timed;
     const size_t rows =
         length + (has_failed && length < result->trace->count && failure->position.op == length);
-    const size_t last_size =
-        rows > length ? memlib_high_water(&failure->heap) : history_final_size(result);
     const struct extent culprit = has_failed ? culprit_of(result) : (struct extent){0};
     struct ruler ruler = {.edge_count = 1};
     for (size_t op = 0; op < length; op++)
         add_block(&ruler,
                   (struct extent){result->history[op].offset, .size = result->trace->ops[op].size});
     add_block(&ruler, culprit);
-    add_edge(&ruler, last_size + 1);
+    add_edge(&ruler, history_heap_after(result, rows) + 1);
     lay_out(&ruler);
 
     svg_open(out, WIDE, y_of(rows) + 12);
     draw_heading(out, &ruler, has_failed, image);
     for (size_t op = 0; op < rows; op++)
-        draw_row(out, &ruler, result->trace, op,
-                 op < length ? result->history[op].heap_size : last_size,
-                 op > 0 ? result->history[op - 1].heap_size : 0);
+        draw_row(out, &ruler, result, op);
     for (size_t op = 0; image && op < length && op + 1 < image->calls; op++)
         draw_tags(out, &ruler, image, op);
     struct history_walk walk = history_begin(result);

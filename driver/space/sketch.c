@@ -7,30 +7,34 @@ const char sketch_key[] =
     "[id:size] is a live payload, ..N.. a gap of N bytes, . a gap of up to 16, "
     "and <> marks the op's place.";
 
+struct piece {
+    char text[48];
+};
+
 struct sketch {
     const struct history_walk *walk;
     const int32_t *ids;
     size_t focus;
 };
 
-static struct short_text draw_block(const struct sketch *sketch, uint32_t slot)
+static struct piece draw_block(const struct sketch *sketch, uint32_t slot)
 {
     const struct extent block = sketch->walk->live[slot];
     const char *const ends = sketch->focus - block.offset < block.size ? "<>" : "[]";
-    struct short_text drawn;
+    struct piece drawn;
     snprintf(drawn.text, sizeof drawn.text, "%c%" PRId32 ":%zu%c", ends[0], sketch->ids[slot],
              block.size, ends[1]);
     return drawn;
 }
 
 /* NULL_SLOT stands for either end of the heap. */
-static struct short_text draw_gap(const struct sketch *sketch, uint32_t below, uint32_t above)
+static struct piece draw_gap(const struct sketch *sketch, uint32_t below, uint32_t above)
 {
     const struct history_walk *const walk = sketch->walk;
     const size_t start = extent_end(walk->live[below]);
     const size_t size = (above == NULL_SLOT ? walk->heap_size : walk->live[above].offset) - start;
     const bool is_focus = sketch->focus - start < size;
-    struct short_text drawn = {{size > 0 ? '.' : '\0'}};
+    struct piece drawn = {{size > 0 ? '.' : '\0'}};
     if (is_focus || size > TAG_ROOM)
         snprintf(drawn.text, sizeof drawn.text, is_focus ? "<..%zu..>" : "..%zu..", size);
     return drawn;
@@ -46,8 +50,8 @@ static void spread(const struct sketch *sketch, const struct order *order, uint3
             continue;
         const struct extent block = sketch->walk->live[slot];
         beyond[side] = order_next(order, side == BELOW ? block.offset : extent_end(block), side);
-        const struct short_text gap = side == BELOW ? draw_gap(sketch, beyond[side], slot)
-                                                    : draw_gap(sketch, slot, beyond[side]);
+        const struct piece gap = side == BELOW ? draw_gap(sketch, beyond[side], slot)
+                                               : draw_gap(sketch, slot, beyond[side]);
         width += strlen(draw_block(sketch, slot).text) + strlen(gap.text);
     }
 }

@@ -61,49 +61,16 @@ static size_t tag_size(const struct extent blocks[])
     return least < LEAST_HOLE ? least : 0;
 }
 
-/* A walk that also knows which bytes are free. */
-struct pass {
-    struct history_walk walk;
-    struct freed freed;
-};
-
-static struct pass pass_begin(const struct result *result)
-{
-    return (struct pass){history_begin(result), freed_begin(result)};
-}
-
-static bool pass_next(struct pass *pass)
-{
-    if (!history_next(&pass->walk))
-        return false;
-    freed_follow(&pass->freed, &pass->walk);
-    return true;
-}
-
-static void pass_end(struct pass *pass)
-{
-    history_end(&pass->walk);
-    freed_end(&pass->freed);
-}
-
-static struct pass pass_at(const struct result *result, size_t ops)
-{
-    struct pass pass = pass_begin(result);
-    while (pass.walk.done < ops)
-        pass_next(&pass);
-    return pass;
-}
-
 /* How much of a gap is a hole: what is known to be free, and the tags that lay around that. */
-static size_t hole_in(const struct freed *freed, struct extent gap, size_t tags)
+static size_t hole_in(const struct pass *pass, struct extent gap, size_t tags)
 {
-    const size_t known = freed_within(freed, gap).size;
+    const size_t known = pass_freed_within(pass, gap).size;
     return known > 0 && gap.size - known < (size_t)2 * LEAST_HOLE ? gap.size - tags : known;
 }
 
 static void split_heap(struct space *space, const struct result *result)
 {
-    struct pass pass = pass_at(result, space->split_op + 1);
+    struct pass pass = pass_begin(result, space->split_op + 1);
     struct extent *const blocks = history_sorted(&pass.walk), below = {0};
     const size_t tags = tag_size(blocks);
     struct tally holes = {0}, others = {0};
@@ -113,7 +80,7 @@ static void split_heap(struct space *space, const struct result *result)
         const size_t start = extent_end(below) + below.slack;
         const struct extent gap = {start, .size = blocks[i].offset - start};
         const size_t spare = gap.size < LEAST_HOLE ? 0 : gap.size - tags;
-        const size_t hole = spare > 0 ? hole_in(&pass.freed, gap, tags) : 0;
+        const size_t hole = spare > 0 ? hole_in(&pass, gap, tags) : 0;
         space->live_bytes += blocks[i].size;
         space->parts[SPACE_TAGS] += gap.size - spare;
         space->parts[SPACE_SLACK] += blocks[i].slack;
@@ -152,14 +119,14 @@ static void find_tenants(struct space *space, const struct result *result)
 
 static size_t largest_hole_before(const struct result *result, size_t op)
 {
-    struct pass pass = pass_at(result, op);
+    struct pass pass = pass_begin(result, op);
     struct extent *const blocks = history_sorted(&pass.walk);
     size_t largest = 0;
     for (size_t i = 0; i == 0 || blocks[i - 1].size > 0; i++) {
         const size_t start = i > 0 ? extent_end(blocks[i - 1]) : 0;
         const size_t end = blocks[i].size > 0 ? blocks[i].offset : pass.walk.heap_size;
         const size_t hole =
-            freed_within(&pass.freed, (struct extent){start, .size = end - start}).size;
+            pass_freed_within(&pass, (struct extent){start, .size = end - start}).size;
         largest = KIT_MAX(hole, largest);
     }
     free(blocks);
@@ -213,7 +180,7 @@ static void group_claims(struct space *space, const struct claims *claims,
 static uint64_t find_peak_and_growths(struct space *space, const struct result *result)
 {
     struct claims claims = {.stack = kit_alloc(result->history_length, sizeof *claims.stack)};
-    struct pass now = pass_begin(result);
+    struct pass now = pass_begin(result, 0);
     uint64_t peak = 0;
     for (struct pass before = now; pass_next(&now); before = now) {
         if (now.walk.live_bytes > peak) {
@@ -224,7 +191,7 @@ static uint64_t find_peak_and_growths(struct space *space, const struct result *
             KIT_MAX(space->reach,
                     KIT_MIN(extent_end(now.walk.added) + now.walk.added.slack, space->heap_size));
         const uint64_t grown = now.walk.heap_size - before.walk.heap_size;
-        const uint64_t unclaimed = before.freed.bytes - claims.bytes;
+        const uint64_t unclaimed = before.freed_bytes - claims.bytes;
         const bool grew_in_place =
             now.walk.removed.size > 0 && now.walk.removed.offset == now.walk.added.offset;
         if (grown > 0 && !grew_in_place && now.walk.added.size > 0 &&
@@ -233,7 +200,7 @@ static uint64_t find_peak_and_growths(struct space *space, const struct result *
             claims.stack[claims.count++] = claim;
             claims.bytes += claim.bytes;
         }
-        withdraw_claims(&claims, now.freed.bytes);
+        withdraw_claims(&claims, now.freed_bytes);
     }
     pass_end(&now);
     group_claims(space, &claims, result);

@@ -6,17 +6,19 @@
 
 /* ---- freed.c ---- */
 
-struct freed {
+/* A walk that also knows which bytes are free. */
+struct pass {
+    struct history_walk walk;
     uint64_t *bits; /* one for every 4 bytes */
-    uint64_t bytes;
+    uint64_t freed_bytes;
 };
 
-struct freed freed_begin(const struct result *result);
-void freed_follow(struct freed *freed, const struct history_walk *walk); /* after history_next */
-void freed_end(struct freed *freed);
+struct pass pass_begin(const struct result *result, size_t ops); /* once so many have happened */
+bool pass_next(struct pass *pass);
+void pass_end(struct pass *pass);
 
-/* From the first to the last such byte in `gap`. */
-struct extent freed_within(const struct freed *freed, struct extent gap);
+/* From the first to the last free byte in `gap`. */
+struct extent pass_freed_within(const struct pass *pass, struct extent gap);
 
 /* ---- order.c ---- */
 
@@ -142,8 +144,7 @@ struct timeline *timeline_build(const struct result *result);
 
 enum { WIDE = 1040, MOST_OPS_BY_BLOCK = 64 };
 
-/* For a small trace: a row for each op, with every block drawn and labelled. `image` may be NULL.
- */
+/* For a small trace: a row for each op, with every block labelled. `image` may be NULL. */
 void picture_blocks(FILE *out, const struct result *result, struct image *image);
 
 /* Address against op. For a failed trace it marks the blocks involved. */

@@ -15,10 +15,10 @@ static void describe_neighbours(FILE *out, const struct space_group *gaps)
     if (gaps->below == 0)
         fputs("at the heap's start", out);
     else if (gaps->below == gaps->above)
-        fprintf(out, "between %s-byte blocks", text_count(gaps->below).text);
+        fprintf(out, "between %s-byte blocks", text_count(gaps->below));
     else
-        fprintf(out, "between blocks of %s and %s", text_count(gaps->below).text,
-                text_amount(gaps->above, "byte").text);
+        fprintf(out, "between blocks of %s and %s", text_count(gaps->below),
+                text_amount(gaps->above, "byte"));
 }
 
 static void describe_gaps(FILE *out, const struct space *space, const struct space_group top[],
@@ -27,13 +27,13 @@ static void describe_gaps(FILE *out, const struct space *space, const struct spa
     for (const struct space_group *gaps = top;
          gaps < top + SPACE_TOP && space_share(space, gaps->bytes) >= LEAST_SHARE; gaps++) {
         fprintf(out, "- %.1f%% of the heap is %s of %s%s", space_share(space, gaps->bytes),
-                text_amount(gaps->count, are_holes ? "hole" : "other gap").text,
-                text_amount(gaps->size, "byte").text,
+                text_amount(gaps->count, are_holes ? "hole" : "other gap"),
+                text_amount(gaps->size, "byte"),
                 gaps->unlike > gaps->count / 10 ? ". One is " : ", ");
         fputs(are_holes && gaps->below > 0 ? "pinned " : "", out);
         describe_neighbours(out, gaps);
         if (gaps->tenant)
-            fprintf(out, " and left by freed %s-byte blocks", text_count(gaps->tenant).text);
+            fprintf(out, " and left by freed %s-byte blocks", text_count(gaps->tenant));
         fputc('\n', out);
     }
 }
@@ -57,7 +57,7 @@ static void describe_overheads(FILE *out, const struct space *space, const struc
             1 + (double)space->parts[SPACE_SLACK] / (double)space->parts[SPACE_PAYLOAD],
             trace->origins[space->slackest_op].line,
             trace->ops[space->slackest_op].kind == OP_REALLOC ? "mm_realloc" : "mm_malloc",
-            text_amount(space->slackest.size, "byte").text, text_count(space->slackest.slack).text);
+            text_amount(space->slackest.size, "byte"), text_count(space->slackest.slack));
     if (is_notable(space, space->parts[SPACE_TAGS]))
         fprintf(out, "Tags and padding add %.1f bytes to a block, whose payload averages %.1f.\n",
                 (double)space->parts[SPACE_TAGS] / (double)space->block_count,
@@ -65,7 +65,7 @@ static void describe_overheads(FILE *out, const struct space *space, const struc
     if (is_notable(space, space->heap_size - space->reach))
         fprintf(out,
                 "No payload ever reached the last %s: does the heap grow by more than it needs?\n",
-                text_bytes((double)(space->heap_size - space->reach)).text);
+                text_bytes((double)(space->heap_size - space->reach)));
 }
 
 static void describe_growths(FILE *out, const struct space *space, const struct trace *trace)
@@ -73,16 +73,15 @@ static void describe_growths(FILE *out, const struct space *space, const struct 
     if (space_share(space, space->growth_bytes) < LEAST_SHARE)
         return;
     fprintf(out, "%s grew the heap while enough freed bytes lay unused, which cost %s:\n",
-            text_amount(space->growth_count, "request").text,
-            text_bytes((double)space->growth_bytes).text);
+            text_amount(space->growth_count, "request"), text_bytes((double)space->growth_bytes));
     for (size_t i = 0; i < SPACE_TOP && space->growths[i].count > 0; i++) {
         const struct space_group *const group = &space->growths[i];
         fprintf(out,
                 "- %s for %s added %s, first on line %" PRIu32
                 ", when the longest freed range was %s%s\n",
-                text_amount(group->count, "request").text, text_amount(group->size, "byte").text,
-                text_bytes((double)group->bytes).text, trace->origins[group->example].line,
-                text_amount(group->largest_hole, "byte").text,
+                text_amount(group->count, "request"), text_amount(group->size, "byte"),
+                text_bytes((double)group->bytes), trace->origins[group->example].line,
+                text_amount(group->largest_hole, "byte"),
                 group->largest_hole >= group->size + TAG_ROOM ? ": was it not merged, or not found?"
                                                               : "");
     }
@@ -98,12 +97,12 @@ static void describe_reallocs(FILE *out, const struct space_reallocs *reallocs,
     if (reallocs->count == 0)
         return;
     fprintf(out, "Of %s, %s moved the block, which copied %s.\n",
-            text_amount(reallocs->count, "realloc").text, text_count(reallocs->moved).text,
-            text_bytes((double)reallocs->bytes_copied).text);
+            text_amount(reallocs->count, "realloc"), text_count(reallocs->moved),
+            text_bytes((double)reallocs->bytes_copied));
     for (enum needless_move kind = 0; kind < NEEDLESS_KINDS; kind++)
         if (reallocs->needless[kind].count > 0)
             fprintf(out, "- %s that moved %s, first on line %" PRIu32 "\n",
-                    text_amount(reallocs->needless[kind].count, "block").text, reasons[kind],
+                    text_amount(reallocs->needless[kind].count, "block"), reasons[kind],
                     trace->origins[reallocs->needless[kind].first_op].line);
 }
 
@@ -114,8 +113,8 @@ char *space_describe(const struct space *space, const struct trace *trace)
     if (space->split_op > space->peak_op)
         fprintf(out, ", but the heap grows until line %" PRIu32,
                 trace->origins[space->split_op].line);
-    fprintf(out, ", with %s in a heap of %s.\n", text_amount(space->hole_count, "hole").text,
-            text_bytes((double)space->heap_size).text);
+    fprintf(out, ", with %s in a heap of %s.\n", text_amount(space->hole_count, "hole"),
+            text_bytes((double)space->heap_size));
     describe_gaps(out, space, space->holes, true);
     describe_gaps(out, space, space->others, false);
     describe_overheads(out, space, trace);

@@ -40,10 +40,10 @@ struct timeline *timeline_build(const struct result *result)
     const size_t ops = result->history_length;
     struct timeline *const timeline = kit_alloc(1, sizeof *timeline);
     timeline->column_count = ops < TIMELINE_COLUMNS ? ops : TIMELINE_COLUMNS;
-    /* A failing op is not in the history, but may have grown the heap. */
-    const size_t failed_size = result_has_failed(result) ? result->failure.heap.size : 0;
-    const size_t final_size = history_final_size(result);
-    timeline->row_bytes = (final_size > failed_size ? final_size : failed_size) / TIMELINE_ROWS + 1;
+    timeline->row_bytes = KIT_MAX(history_final_size(result),
+                                  history_heap_after(result, ops + result_has_failed(result))) /
+                              TIMELINE_ROWS +
+                          1;
 
     double rows_now[TIMELINE_ROWS] = {0};
     struct history_walk walk = history_begin(result);

@@ -13,19 +13,15 @@ struct running {
     struct child *child;
     pid_t pid;
     double start, stopped;
-    struct stream {
-        int pipe_end;
-        char *bytes;
-        size_t length;
-        uint64_t total;
-    } streams[2];
+    int pipe_end;
+    size_t length; /* of what is kept */
 };
 
-_Noreturn static void be_child(const struct child *child, int out, int err)
+_Noreturn static void be_child(const struct child *child, int out)
 {
     dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
     dup2(out, STDOUT_FILENO);
-    dup2(child->parts_errors ? err : out, STDERR_FILENO);
+    dup2(child->drops_errors ? open("/dev/null", O_WRONLY) : out, STDERR_FILENO);
     if (child->work) {
         child->work(child->context);
         exit(0);
@@ -39,44 +35,32 @@ _Noreturn static void be_child(const struct child *child, int out, int err)
 
 static struct running start(struct child *child)
 {
-    int pipes[2][2];
-    if (pipe(pipes[0]) != 0 || pipe(pipes[1]) != 0)
+    int ends[2];
+    if (pipe(ends) != 0)
         kit_fatal("this machine cannot make a pipe: %s", strerror(errno));
-    struct running running = {child, cleanup_fork(SIGTERM), .start = kit_now()};
-    setpgid(running.pid, 0); /* on both sides, since either may run first */
-    if (running.pid == 0)
-        be_child(child, pipes[0][1], pipes[1][1]);
-    for (int i = 0; i < 2; i++) {
-        close(pipes[i][1]);
-        fcntl(pipes[i][0], F_SETFL, O_NONBLOCK);
-        running.streams[i] = (struct stream){pipes[i][0], kit_resize(NULL, BUFFER, 1), 0, 0};
-    }
-    return running;
+    const pid_t pid = cleanup_fork(SIGTERM);
+    setpgid(pid, 0); /* on both sides, since either may run first */
+    if (pid == 0)
+        be_child(child, ends[1]);
+    close(ends[1]);
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    child->output = kit_resize(NULL, BUFFER + 1, 1);
+    return (struct running){child, pid, kit_now(), .pipe_end = ends[0]};
 }
 
-static bool read_some(struct stream *stream)
+static bool read_some(struct running *running)
 {
-    if (stream->length == BUFFER) {
-        memmove(stream->bytes + KEPT, stream->bytes + BUFFER - KEPT, KEPT);
-        stream->length = BUFFER - KEPT;
+    char *const bytes = running->child->output;
+    if (running->length == BUFFER) {
+        memmove(bytes + KEPT, bytes + BUFFER - KEPT, KEPT);
+        running->length = BUFFER - KEPT;
     }
-    const ssize_t got =
-        read(stream->pipe_end, stream->bytes + stream->length, BUFFER - stream->length);
-    for (ssize_t i = 0; i < got; i++, stream->length++)
-        if (stream->bytes[stream->length] == '\0')
-            stream->bytes[stream->length] = '?';
-    stream->total += got > 0 ? (size_t)got : 0;
+    const ssize_t got = read(running->pipe_end, bytes + running->length, BUFFER - running->length);
+    for (ssize_t i = 0; i < got; i++, running->length++, running->child->output_length++)
+        if (bytes[running->length] == '\0')
+            bytes[running->length] = '?';
+    bytes[running->length] = '\0';
     return got > 0;
-}
-
-static char *read_the_rest(struct stream *stream)
-{
-    while (read_some(stream))
-        continue;
-    close(stream->pipe_end);
-    char *const text = kit_format("%.*s", (int)stream->length, stream->bytes);
-    free(stream->bytes);
-    return text;
 }
 
 /* SIGTERM comes first, so that the child can clean up, or note where it was. */
@@ -104,8 +88,7 @@ static void keep_time(struct running *running)
 static bool attend(struct running *running)
 {
     siginfo_t ended = {0};
-    read_some(&running->streams[0]);
-    read_some(&running->streams[1]);
+    read_some(running);
     waitid(P_PID, (id_t)running->pid, &ended, WEXITED | WNOHANG | WNOWAIT);
     if (ended.si_pid == 0) {
         keep_time(running);
@@ -116,9 +99,10 @@ static bool attend(struct running *running)
     struct child *const child = running->child;
     child->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     child->status = child->signal ? STATUS_SIGNAL_BASE + child->signal : WEXITSTATUS(status);
-    child->output = read_the_rest(&running->streams[0]);
-    child->errors = read_the_rest(&running->streams[1]);
-    child->output_length = running->streams[0].total;
+    while (read_some(running))
+        continue;
+    close(running->pipe_end);
+    child->output = kit_resize(child->output, running->length + 1, 1);
     return true;
 }
 
@@ -126,15 +110,15 @@ void child_run_all(struct child children[], size_t count, const char *label)
 {
     const size_t cores = count > 1 ? (size_t)fmax(1, (double)sysconf(_SC_NPROCESSORS_ONLN)) : 1;
     struct running *const running = kit_alloc(cores, sizeof *running);
-    struct pollfd *const pipes = kit_alloc(2 * cores, sizeof *pipes);
+    struct pollfd *const pipes = kit_alloc(cores, sizeof *pipes);
     if (label && count > 0)
         fprintf(stderr, "%s %zu ", label, count);
     for (size_t next = 0, busy = 0; next < count || busy > 0;) {
         while (next < count && busy < cores)
             running[busy++] = start(&children[next++]);
-        for (size_t i = 0; i < 2 * busy; i++)
-            pipes[i] = (struct pollfd){running[i / 2].streams[i % 2].pipe_end, POLLIN, 0};
-        poll(pipes, (nfds_t)(2 * busy), TICK_MS);
+        for (size_t i = 0; i < busy; i++)
+            pipes[i] = (struct pollfd){running[i].pipe_end, POLLIN, 0};
+        poll(pipes, (nfds_t)busy, TICK_MS);
         for (size_t i = busy; i-- > 0;) {
             if (!attend(&running[i]))
                 continue;

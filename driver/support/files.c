@@ -88,6 +88,14 @@ void files_copy(const char *from, const char *to)
     close(out);
 }
 
+void files_link(const char *target, const char *place)
+{
+    const char *const full = realpath(target, NULL);
+    files_make_folder(files_folder(place));
+    if (!full || (symlink(full, place) != 0 && errno != EEXIST))
+        kit_fatal("cannot link %s to %s: %s", place, target, strerror(errno));
+}
+
 bool files_write(const char *path, const char *text)
 {
     const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, 0666);

@@ -17,18 +17,15 @@ void html_open(FILE *out, const char *title, const char *style)
             title, common_style, style, title);
 }
 
+static void put_byte(FILE *out, int byte)
+{
+    fprintf(out, strchr("&<>\"'", byte) ? "&#%d;" : "%c",
+            isprint(byte) || strchr("\n\t", byte) ? byte : '?');
+}
+
 void html_put(FILE *out, const char *before, const char *text, const char *after)
 {
     fputs(before, out);
-    while (*text) {
-        const size_t length = text_character_length(text);
-        if (length == 0 || (iscntrl((unsigned char)*text) && !strchr("\n\t", *text)))
-            fputc('?', out);
-        else if (strchr("&<>\"'", *text))
-            fprintf(out, "&#%d;", *text);
-        else
-            fwrite(text, 1, length, out);
-        text += length ? length : 1;
-    }
+    text_put_escaped(out, text, put_byte);
     fputs(after, out);
 }

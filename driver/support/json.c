@@ -27,29 +27,20 @@ void json_close(struct json *json, char bracket)
     json->needs_comma = true;
 }
 
+static void put_byte(FILE *out, int byte)
+{
+    if (strchr("\"\\\n", byte))
+        fprintf(out, "\\%c", byte == '\n' ? 'n' : byte);
+    else
+        fprintf(out, byte < ' ' ? "\\u%04x" : "%c", isascii(byte) ? byte : '?');
+}
+
 void json_string(struct json *json, const char *key, const char *value)
 {
-    if (!value) {
-        json_number(json, key, NAN);
-        return;
-    }
     start_value(json, key);
-    fputc('"', json->out);
-    while (*value) {
-        const size_t length = text_character_length(value);
-        if (length == 0)
-            fputc('?', json->out);
-        else if (*value == '"' || *value == '\\')
-            fprintf(json->out, "\\%c", *value);
-        else if (*value == '\n')
-            fputs("\\n", json->out);
-        else if ((unsigned char)*value < ' ')
-            fprintf(json->out, "\\u%04x", (unsigned)*value);
-        else
-            fwrite(value, 1, length, json->out);
-        value += length ? length : 1;
-    }
-    fputc('"', json->out);
+    fputs(value ? "\"" : "null", json->out);
+    text_put_escaped(json->out, value ? value : "", put_byte);
+    fputs(value ? "\"" : "", json->out);
 }
 
 void json_strings(struct json *json, const char *key, struct words values)

@@ -103,15 +103,10 @@ const char *words_value(struct words words, const char *name);
 
 /* ---- text.c ---- */
 
-/* A short string, returned by value so that several can stand in one printf. */
-struct short_text {
-    char text[48];
-};
-
-struct short_text text_count(uint64_t count);                    /* 1,234,567 */
-struct short_text text_bytes(double bytes);                      /* 1.18 MiB */
-struct short_text text_amount(uint64_t count, const char *noun); /* 1 op; 1,200 ops */
-const char *text_figure(const char *format, double figure);      /* NAN gives a dash */
+const char *text_count(uint64_t count);                     /* 1,234,567 */
+const char *text_bytes(double bytes);                       /* 1.18 MiB */
+const char *text_amount(uint64_t count, const char *noun);  /* 1 op; 1,200 ops */
+const char *text_figure(const char *format, double figure); /* NAN gives a dash */
 
 /* Reads a command-line value such as 4096, 64K, 20M or 1.5GiB, or exits naming `option`. */
 uint64_t text_to_size(const char *option, const char *text, uint64_t least, uint64_t most);
@@ -127,6 +122,9 @@ bool text_ends_with(const char *text, const char *ending);
 
 /* The length of the UTF-8 character at `text`, or 0 if the bytes there are not one. */
 size_t text_character_length(const char *text);
+
+/* Writes `text`, but gives `put` each byte that is ASCII or is no part of a character. */
+void text_put_escaped(FILE *out, const char *text, void (*put)(FILE *out, int byte));
 
 /* For the terminal: no control characters, and nothing that a grading script takes for a score. */
 void text_put_plain(FILE *out, const char *text);
@@ -152,6 +150,7 @@ bool files_list(const char *folder, struct words *names);
 /* These exit with a message if they cannot write. */
 void files_make_folder(const char *path); /* and those above it */
 void files_copy(const char *from, const char *to);
+void files_link(const char *target, const char *place); /* unless something is there */
 
 bool files_write(const char *path, const char *text); /* for our own scratch and cache only */
 
@@ -210,9 +209,9 @@ struct child {
     void *context;                                /* for those two */
     double most_seconds;  /* by the clock, after which it is stopped; 0 for no limit */
     const char *activity; /* said on stderr if it takes over a second, or NULL */
-    bool parts_errors;    /* Its stderr goes to `errors`, and not among its output. */
+    bool drops_errors;    /* If not, its stderr is among its output. */
 
-    char *output, *errors;  /* Of a flood, only the start and the end are kept. */
+    char *output;           /* Of a flood, only the start and the end are kept. */
     uint64_t output_length; /* of the whole flood */
     int signal;             /* that killed it, or 0 */
     int status;             /* its exit status, or 128 plus the signal that killed it */
@@ -222,8 +221,7 @@ struct child {
 /* Runs it to its end, and returns it with its answer filled in. */
 struct child child_run(struct child child);
 
-/* Runs them side by side, one for each core, and counts them off after `label` unless it is NULL.
- */
+/* Runs them side by side, one for each core, and counts them off after any `label`. */
 void child_run_all(struct child children[], size_t count, const char *label);
 
 /* ---- output.c ---- */
@@ -344,6 +342,10 @@ void svg_open(FILE *out, double width, double height);
 void svg_close(FILE *out);
 void svg_axes(const struct plot *plot);
 
+/* Opens a picture that is one plot, and draws its axes. */
+struct plot svg_open_plot(FILE *out, const char *title, struct box whole, struct axis x,
+                          struct axis y);
+
 /* The value at a tick, counting from 0. There is none past `most`, and none on an AXIS_BARE. */
 double svg_tick(const struct axis *axis, int number);
 
@@ -355,7 +357,11 @@ double svg_y(const struct plot *plot, double value);
 void svg_text(FILE *out, double x, double y, const char *anchor, const char *text);
 void svg_line(FILE *out, double x1, double y1, double x2, double y2, const char *colour);
 void svg_box(FILE *out, struct box box, const char *fill, const char *hint);
+void svg_title(FILE *out, double x, double y, const char *text);
 void svg_dot(FILE *out, double x, double y, const char *fill, const char *hint);
+
+/* A bar of a histogram, in the data's units. One with no height is left out. */
+void svg_bar(const struct plot *plot, struct box bar, const char *fill, const char *hint);
 
 /* One entry of a legend. Returns the x at which the next can start. */
 double svg_key(FILE *out, double x, double y, const char *fill, const char *label);

@@ -54,6 +54,12 @@ void svg_text(FILE *out, double x, double y, const char *anchor, const char *tex
     html_put(out, "", text, "</text>\n");
 }
 
+void svg_title(FILE *out, double x, double y, const char *text)
+{
+    fprintf(out, "<text x=\"%.1f\" y=\"%.1f\" font-size=\"15\" font-weight=\"bold\">", x, y);
+    html_put(out, "", text, "</text>\n");
+}
+
 void svg_line(FILE *out, double x1, double y1, double x2, double y2, const char *colour)
 {
     fprintf(out, "<path d=\"M%.1f %.1fL%.1f %.1f\" stroke=\"%s\"/>\n", x1, y1, x2, y2, colour);
@@ -81,6 +87,15 @@ void svg_dot(FILE *out, double x, double y, const char *fill, const char *hint)
 {
     fprintf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"5\" stroke=\"#fff\"", x, y);
     end_shape(out, "circle", fill, hint);
+}
+
+void svg_bar(const struct plot *plot, struct box bar, const char *fill, const char *hint)
+{
+    const double left = svg_x(plot, bar.x) + 1, right = svg_x(plot, bar.x + bar.width) - 1;
+    const double bottom = svg_y(plot, bar.y),
+                 top = fmin(svg_y(plot, bar.y + bar.height), bottom - 1);
+    if (bar.height > 0)
+        svg_box(plot->out, (struct box){left, top, right - left, bottom - top}, fill, hint);
 }
 
 double svg_text_width(const char *text)
@@ -124,15 +139,13 @@ double svg_tick(const struct axis *axis, int number)
     return step * (ceil(axis->least / step) + number);
 }
 
-static struct short_text tick_label(const struct axis *axis, double value)
+static const char *tick_label(const struct axis *axis, double value)
 {
     if (axis->scale == AXIS_BYTES || axis->scale == AXIS_LOG_BYTES)
         return text_bytes(value);
-    if (axis->scale == AXIS_COUNT)
-        return text_count((uint64_t)value);
-    struct short_text label;
-    snprintf(label.text, sizeof label.text, "%g%s", value, axis->scale == AXIS_PERCENT ? "%" : "×");
-    return label;
+    return axis->scale == AXIS_COUNT
+               ? text_count((uint64_t)value)
+               : kit_format("%g%s", value, axis->scale == AXIS_PERCENT ? "%" : "×");
 }
 
 void svg_axes(const struct plot *plot)
@@ -143,12 +156,12 @@ void svg_axes(const struct plot *plot)
     for (int i = 0; svg_tick(&plot->x, i) <= plot->x.most; i++) {
         const double value = svg_tick(&plot->x, i), x = svg_x(plot, value);
         svg_line(out, x, bottom, x, bottom + 4, SVG_INK);
-        svg_text(out, x, bottom + 18, "middle", tick_label(&plot->x, value).text);
+        svg_text(out, x, bottom + 18, "middle", tick_label(&plot->x, value));
     }
     for (int i = 0; svg_tick(&plot->y, i) <= plot->y.most; i++) {
         const double value = svg_tick(&plot->y, i), y = svg_y(plot, value);
         svg_line(out, area.x, y, right, y, "#e6e6e6");
-        svg_text(out, area.x - 6, y + 4, "end", tick_label(&plot->y, value).text);
+        svg_text(out, area.x - 6, y + 4, "end", tick_label(&plot->y, value));
     }
     svg_line(out, area.x, bottom, right, bottom, SVG_INK);
     svg_line(out, area.x, bottom, area.x, area.y, SVG_INK);
@@ -156,7 +169,14 @@ void svg_axes(const struct plot *plot)
     fprintf(out, "<text transform=\"translate(%.1f %.1f) rotate(-90)\" text-anchor=\"middle\">",
             area.x - LEFT + 14, area.y + area.height / 2);
     html_put(out, "", plot->y.label, "</text>\n");
-    fprintf(out, "<text x=\"%.1f\" y=\"%.1f\" font-size=\"15\" font-weight=\"bold\">", area.x,
-            area.y - TOP + 19);
-    html_put(out, "", plot->title, "</text>\n");
+    svg_title(out, area.x, area.y - TOP + 19, plot->title);
+}
+
+struct plot svg_open_plot(FILE *out, const char *title, struct box whole, struct axis x,
+                          struct axis y)
+{
+    const struct plot plot = {out, title, svg_area_in(whole), x, y};
+    svg_open(out, whole.width, whole.height);
+    svg_axes(&plot);
+    return plot;
 }

@@ -73,7 +73,7 @@ struct source_place *system_find_source(struct code code, const uintptr_t addres
                                  "-l", kit_format("%p", (const void *)code.start));
     for (size_t i = 0; i < count; i++)
         words_add(&command, kit_format("0x%" PRIxPTR, addresses[i]));
-    const struct child tool = child_run((struct child){command, .parts_errors = true});
+    const struct child tool = child_run((struct child){command, .drops_errors = true});
     *found = 0;
     return tool.status == 0 ? read_places(tool.output, found) : NULL;
 }

@@ -93,7 +93,7 @@ struct source_place *system_find_source(struct code code, const uintptr_t addres
         words_add(&command,
                   kit_format("0x%" PRIxPTR,
                              system_code_has(code, addresses[i]) ? addresses[i] - base : 0));
-    const struct child tool = child_run((struct child){command, .parts_errors = true});
+    const struct child tool = child_run((struct child){command, .drops_errors = true});
     *found = 0;
     return tool.status == 0 ? read_places(tool.output, found) : NULL;
 }

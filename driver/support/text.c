@@ -1,39 +1,24 @@
 /* Numbers to and from text, and users' text made safe for the place where it goes. */
 #include "support.h"
 
-struct short_text text_count(uint64_t count)
+const char *text_count(uint64_t count) /* NOLINT(misc-no-recursion) */
 {
-    char digits[24];
-    const int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
-    struct short_text result = {{0}};
-    char *out = result.text;
-    for (int i = 0; i < length; i++) {
-        if (i > 0 && (length - i) % 3 == 0)
-            *out++ = ',';
-        *out++ = digits[i];
-    }
-    return result;
+    return count < 1000 ? kit_format("%d", (int)count)
+                        : kit_format("%s,%03d", text_count(count / 1000), (int)(count % 1000));
 }
 
-struct short_text text_amount(uint64_t count, const char *noun)
+const char *text_amount(uint64_t count, const char *noun)
 {
-    struct short_text result = text_count(count);
-    const size_t length = strlen(result.text);
-    snprintf(result.text + length, sizeof result.text - length, " %s%s", noun,
-             count == 1 ? "" : "s");
-    return result;
+    return kit_format("%s %s%s", text_count(count), noun, count == 1 ? "" : "s");
 }
 
-struct short_text text_bytes(double bytes)
+const char *text_bytes(double bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     size_t unit = 0;
     for (; bytes >= 1024 && unit + 1 < KIT_COUNT(units); unit++)
         bytes /= 1024;
-    struct short_text result;
-    snprintf(result.text, sizeof result.text, bytes < 999 ? "%.3g %s" : "%.0f %s", bytes,
-             units[unit]);
-    return result;
+    return kit_format(bytes < 999 ? "%.3g %s" : "%.0f %s", bytes, units[unit]);
 }
 
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
@@ -55,7 +40,7 @@ uint64_t text_to_size(const char *option, const char *text, uint64_t least, uint
     const bool unit_ok = !*unit || !strcasecmp(unit, "B") || (prefix && !strcasecmp(unit, "iB"));
     if (!isdigit((unsigned char)*text) || !unit_ok || size < (double)least || size > (double)most)
         kit_fatal("%s takes a number from %s to %s, with K, M or G if you like, not '%s'", option,
-                  text_count(least).text, text_count(most).text, text);
+                  text_count(least), text_count(most), text);
     return (uint64_t)size;
 }
 
@@ -108,6 +93,17 @@ size_t text_character_length(const char *text)
     }
     const bool overlong = code < (length == 4 ? 0x10000U : length == 3 ? 0x800U : 0x80U);
     return overlong || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : length;
+}
+
+void text_put_escaped(FILE *out, const char *text, void (*put)(FILE *out, int byte))
+{
+    for (size_t length; *text; text += length ? length : 1) {
+        length = text_character_length(text);
+        if (length > 1)
+            fwrite(text, 1, length, out);
+        else
+            put(out, (unsigned char)*text);
+    }
 }
 
 /* Whether `at` is the colon of "correct:" or "perfidx:", which scripts look for anywhere. */
@@ -163,17 +159,14 @@ void text_put_shell(FILE *out, const char *text)
     fputc('\'', out);
 }
 
+static void put_csv_byte(FILE *out, int byte)
+{
+    fprintf(out, byte == '"' ? "\"%c" : "%c", isascii(byte) ? byte : '?');
+}
+
 void text_put_csv(FILE *out, const char *text)
 {
-    fputc('"', out);
-    if (*text && strchr("=+-@\t\r", *text))
-        fputc('\'', out);
-    while (*text) {
-        const size_t length = text_character_length(text);
-        if (length == 0 || *text == '"')
-            fputc(length == 0 ? '?' : '"', out);
-        fwrite(text, 1, length, out);
-        text += length ? length : 1;
-    }
+    fputs(*text && strchr("=+-@\t\r", *text) ? "\"'" : "\"", out);
+    text_put_escaped(out, text, put_csv_byte);
     fputc('"', out);
 }

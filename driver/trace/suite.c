@@ -39,52 +39,34 @@ static const char *looked_from(const char *path)
     return here ? kit_format(" (looked in %s)", here) : "";
 }
 
-static struct trace_list list_folder(const char *folder)
+static struct words list_folder(const char *folder, bool may_be_empty)
 {
-    struct words all;
-    struct trace_list list = {0};
-    if (!files_list(folder, &all)) {
-        const char *const cause = strerror(errno);
-        kit_fatal("%s: cannot use the trace folder: %s%s", folder, cause, looked_from(folder));
-    }
+    struct words all, traces = {0};
+    const char *const cause = files_list(folder, &all) ? "it has no *.rep files" : strerror(errno);
     for (size_t i = 0; i < all.count; i++)
         if (all.list[i][0] != '.' && text_ends_with(all.list[i], ".rep"))
-            words_add(&list.names, all.list[i]);
-    return list;
+            words_add(&traces, all.list[i]);
+    if (traces.count == 0 && !may_be_empty)
+        kit_fatal("%s: cannot use the trace folder: %s%s", folder, cause, looked_from(folder));
+    return traces;
 }
 
-static void add_all(struct suite *suite, const char *folder, struct trace_list list,
-                    const char *description)
+void suite_add_folder(struct suite *suite, const char *folder, struct trace_list list)
 {
-    struct words all = list_folder(folder).names, left_out = {0};
+    const bool is_listed = suite_count_in(folder, list) > 0,
+               is_classic = !is_listed && suite_is_classic(folder);
+    struct words all = list_folder(folder, is_listed), left_out = {0};
+    const struct words names = is_listed ? list.names : is_classic ? classic_list.names : all;
+    const char *const which =
+        !is_listed    ? (is_classic ? "the classic eleven traces" : "every *.rep")
+        : list.source ? kit_format("the %s of %s", text_amount(names.count, "trace"), list.source)
+                      : "the default traces";
     for (size_t i = 0; i < all.count; i++)
-        if (!words_have(list.names, all.list[i]))
-            words_add(&left_out, all.list[i]);
-    suite->choice = kit_format("Using %s in %s%s%s", description, folder,
+        words_add(&left_out, words_have(names, all.list[i]) ? NULL : all.list[i]);
+    suite->choice = kit_format("Using %s in %s%s%s", which, folder,
                                left_out.count > 0 ? "\nLeft out: " : "", words_join(left_out, " "));
-    for (size_t i = 0; i < list.names.count; i++)
-        add_file(suite, folder, list.names.list[i]);
-}
-
-void suite_add_list(struct suite *suite, const char *folder, struct trace_list list)
-{
-    char *const description =
-        list.source
-            ? kit_format("the %s of %s", text_amount(list.names.count, "trace").text, list.source)
-            : kit_format("the default traces");
-    add_all(suite, folder, list, description);
-}
-
-void suite_add_folder(struct suite *suite, const char *folder)
-{
-    const struct trace_list all = list_folder(folder);
-    if (all.names.count == 0)
-        kit_fatal("%s: cannot use the trace folder: it has no *.rep files%s", folder,
-                  looked_from(folder));
-    if (suite_is_classic(folder))
-        add_all(suite, folder, classic_list, "the classic eleven traces");
-    else
-        add_all(suite, folder, all, "every *.rep");
+    for (size_t i = 0; i < names.count; i++)
+        add_file(suite, folder, names.list[i]);
 }
 
 /* A file is taken as it stands, or else from the -t folder. */
@@ -94,7 +76,7 @@ void suite_add_named(struct suite *suite, const char *file, const char *folder_o
     const bool exists = stat(file, &info) == 0;
     const char *const cause = strerror(errno);
     if (exists && S_ISDIR(info.st_mode))
-        suite_add_folder(suite, file);
+        suite_add_folder(suite, file, (struct trace_list){0});
     else if (exists || folder_or_null)
         add_file(suite, exists ? "." : folder_or_null, file);
     else

@@ -1,5 +1,4 @@
-/* Traces: a file of any dialect as a validated, read-only array of ops, and which ones a run uses.
- */
+/* A trace file of any dialect as a validated, read-only array of ops; which ones a run uses. */
 #ifndef TRACE_H
 #define TRACE_H
 
@@ -110,7 +109,7 @@ static inline uint64_t trace_size(const struct trace *trace, size_t index)
 
 /* Writes a header of the trace's dialect and then its ops, to stdout if `path` is NULL. */
 void trace_save(const struct trace *trace, const char *path, const char *kind);
-struct short_text trace_spell_op(const struct trace *trace, size_t index);
+char *trace_spell_op(const struct trace *trace, size_t index);
 
 /* ---- suite.c ---- */
 
@@ -128,16 +127,16 @@ struct trace_list {
 
 /* These add traces, or exit with a message that says where they looked. */
 void suite_add_named(struct suite *suite, const char *file, const char *folder_or_null);
-void suite_add_list(struct suite *suite, const char *folder, struct trace_list list);
-void suite_add_folder(struct suite *suite, const char *folder); /* the classic eleven, or all */
+
+/* The list, if any of it is there; or else the classic eleven; or else every *.rep. */
+void suite_add_folder(struct suite *suite, const char *folder, struct trace_list list);
 
 /* Whether a folder is the classic lab's. Later editions keep those names among their own. */
 bool suite_is_classic(const char *folder);
 
 /* How many of the list's traces are in a folder. */
 size_t suite_count_in(const char *folder, struct trace_list list);
-bool suite_is_in(const char *folder,
-                 struct trace_list list); /* any, or just the folder if it lists none */
+bool suite_is_in(const char *folder, struct trace_list list); /* any; with none, the folder */
 
 /* Tells workloads apart whatever their names, line ends and comments. */
 char *suite_checksum(const struct suite *suite);

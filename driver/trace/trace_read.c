@@ -129,7 +129,7 @@ static uint64_t read_number(const struct reader *reader, const char *word, const
             refuse(reader, reader->line, "%s is not a whole decimal number: '%.40s'", what, word);
         if (value > INT64_MAX / 10 || (value = value * 10 + (uint64_t)(*at - '0')) > limit)
             refuse(reader, reader->line, "%s is %.40s, above the limit of %s", what, word,
-                   text_count(limit).text);
+                   text_count(limit));
     }
     return value;
 }
@@ -258,7 +258,7 @@ static void read_ops(struct reader *reader, const struct header *header,
             return;
         if (builder->trace.count == TRACE_MAX_OPS)
             refuse(reader, request.line, "more ops than the limit of %s",
-                   text_count(TRACE_MAX_OPS).text);
+                   text_count(TRACE_MAX_OPS));
         if (!trace_add(builder, request))
             refuse_id(reader, &builder->trace, request);
     }

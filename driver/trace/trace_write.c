@@ -1,6 +1,8 @@
 /* Traces as files that the lab's own drivers can read too. */
 #include "trace.h"
 
+enum { LONGEST_OP = 40 };
+
 static void write_header(FILE *out, const struct trace *trace)
 {
     enum { LEAST_HEAP_HINT = 4 }; /* A smaller first number would read as a weight. */
@@ -43,11 +45,11 @@ static char *put_op(char *at, const struct trace *trace, size_t index)
     return put_number(at, trace_size(trace, index));
 }
 
-struct short_text trace_spell_op(const struct trace *trace, size_t index)
+char *trace_spell_op(const struct trace *trace, size_t index)
 {
-    struct short_text op;
-    *put_op(op.text, trace, index) = '\0';
-    return op;
+    char *const text = kit_alloc(LONGEST_OP, 1);
+    put_op(text, trace, index);
+    return text;
 }
 
 static void write_trace(FILE *out, const struct trace *trace)
@@ -56,7 +58,7 @@ static void write_trace(FILE *out, const struct trace *trace)
     write_header(out, trace);
     for (size_t i = 0; i < trace->count;) {
         char *at = lines;
-        while (i < trace->count && at < lines + sizeof lines - sizeof(struct short_text)) {
+        while (i < trace->count && at < lines + sizeof lines - LONGEST_OP) {
             at = put_op(at, trace, i++);
             *at++ = '\n';
         }

@@ -45,7 +45,7 @@ function translate(line,    name) {
     for (name in public)
         gsub(name "[(]", public[name] "(", line)
     if (edition == "2016")
-        sub(/typedef int increment/, "typedef intptr_t increment", line)
+        sub(/typedef int sbrk_step/, "typedef intptr_t sbrk_step", line)
     return line
 }
 

@@ -113,20 +113,20 @@ static void test_holes_are_not_pinned(size_t pin, size_t filler)
     EXPECT(mem_heapsize() < PAIRS * (2 * pin + filler) * 5 / 4);
 }
 
-/* Two copies are live at a time, so the heap should never need a third place for one. */
+/* Two copies are live at a time, so once the habit has shown, none should need a third place. */
 static void test_growing_copies_take_turns(void)
 {
+    enum { FIRST = 50000 };
     start_over((struct heap_rules){0});
     for (size_t i = 0; i < 1000; i++)
         mm_malloc(24);
     char *buffer = NULL;
     const size_t before = mem_heapsize();
-    for (size_t size = 50000; size < 200000; size += 500) {
+    for (size_t size = FIRST; size < (size_t)10 * FIRST; size += 500) {
         char *const copy = mm_malloc(size);
         mm_free(buffer);
         buffer = copy;
-        EXPECT(mem_heapsize() <
-               before + max(size * 9 / 4, 160000)); /* A habit takes time to show. */
+        EXPECT(mem_heapsize() < before + FIRST + size * 9 / 4);
     }
 }
 

@@ -152,7 +152,7 @@ static void print_traces(const struct comparison *comparison, double *const resi
             table_section(&table, comparison->candidates[i].label);
             table_add(&table, "ns", text_figure("%4.1f", 1e6 / score.kops[MEAN_GEOMETRIC]));
             if (i != LOOP)
-                table_add(&table, "memory", kit_format("%s", text_bytes(resident[i][trace]).text));
+                table_add(&table, "memory", text_bytes(resident[i][trace]));
             if (i <= TUNED)
                 table_add(&table, "util", text_figure("%.1f%%", 100 * score.util));
         }
@@ -182,7 +182,7 @@ static void print_means(const struct comparison *comparison, double *const resid
         const struct run *const run = &comparison->candidates[i].run;
         const struct score score = score_run(run);
         table_start_row(&table, comparison->candidates[i].label);
-        table_section(&table, kit_format("means of %s", text_amount(score.valid, "trace").text));
+        table_section(&table, kit_format("means of %s", text_amount(score.valid, "trace")));
         table_add(&table, "ns an op", text_figure("%.2f", 1e6 / score.kops[MEAN_GEOMETRIC]));
         table_add(&table, "speed vs libc",
                   text_figure("%.2fx", score.kops[MEAN_GEOMETRIC] / libc_kops));

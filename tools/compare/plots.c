@@ -1,6 +1,8 @@
 /* The comparison as a picture: utilization against cost, or both against a swept flag. */
 #include "policies.h"
 
+#include <assert.h>
+
 enum { WIDTH = 900, SCATTER_HEIGHT = 440, SWEEP_HEIGHT = 320, LINE_HEIGHT = 18, MARGIN = 82 };
 enum { DOT = 5 }; /* its radius */
 
@@ -8,7 +10,7 @@ enum { DOT = 5 }; /* its radius */
 struct panel {
     FILE *out;
     double top;
-    struct short_text title;
+    const char *title;
     struct axis util, cost;
     bool is_timed;
     struct dot {
@@ -109,7 +111,7 @@ static struct labelling draw_grid(const struct plot *plot, bool marks_libc)
 /* The labels must know of all the dots, and the dots go on top of the labels' leaders. */
 static double draw_scatter(const struct panel *panel)
 {
-    const struct plot plot = {panel->out, panel->title.text,
+    const struct plot plot = {panel->out, panel->title,
                               svg_area_in((struct box){0, panel->top, WIDTH, SCATTER_HEIGHT}),
                               panel->cost, panel->util};
     struct labelling layout = draw_grid(&plot, panel->is_timed);
@@ -146,26 +148,25 @@ static const char *spell_bytes(const char *digits)
 static void draw_curves(const struct panel *panel, const struct sweep *sweep, bool of_util)
 {
     const size_t steps = sweep->values.count;
+    assert(steps > 0);
     const struct box whole = {of_util ? 0 : WIDTH / 2.0, panel->top, WIDTH / 2.0, SWEEP_HEIGHT};
-    const struct plot plot = {panel->out, of_util ? panel->title.text : "", svg_area_in(whole),
+    const struct plot plot = {panel->out, of_util ? panel->title : "", svg_area_in(whole),
                               (struct axis){sweep->flag, -0.5, (double)steps - 0.5, AXIS_BARE},
                               of_util ? panel->util : panel->cost};
     double taken = whole.x, last_y = NAN;
     svg_axes(&plot);
     for (size_t step = 0; step < steps; step++)
         draw_tick(&plot, (double)step, spell_bytes(sweep->values.list[step]), &taken);
-    const struct dot *dot = panel->dots;
-    for (size_t policy = 0; policy < sweep->policies.count; policy++) {
-        for (size_t step = 0; step < steps; step++, dot++) {
-            const double value = of_util ? dot->util : dot->cost;
-            const double x = svg_x(&plot, (double)step), y = svg_y(&plot, value);
-            if (step > 0 && !isnan(last_y + y))
-                svg_line(plot.out, svg_x(&plot, (double)step - 1), last_y, x, y, colours[policy]);
-            if (!isnan(y))
-                svg_dot(plot.out, x, y, colours[policy],
-                        kit_format("%s: %.3g", dot->candidate->label, value));
-            last_y = y;
-        }
+    for (size_t i = 0; i < panel->count; i++) {
+        const struct dot *const dot = &panel->dots[i];
+        const char *const colour = colours[i / steps];
+        const double step = (double)(i % steps), value = of_util ? dot->util : dot->cost;
+        const double x = svg_x(&plot, step), y = svg_y(&plot, value);
+        if (step > 0 && !isnan(last_y + y))
+            svg_line(plot.out, svg_x(&plot, step - 1), last_y, x, y, colour);
+        if (!isnan(y))
+            svg_dot(plot.out, x, y, colour, kit_format("%s: %.3g", dot->candidate->label, value));
+        last_y = y;
     }
 }
 

@@ -58,7 +58,7 @@ struct arguments arguments_read(int argc, char *argv[])
     struct words own = {0}, rest = {0};
     for (int i = 1; i < argc; i++) {
         const struct item item = download_at(argv[i]);
-        const bool is_value = pattern_extract(argv[i - 1], "^(-[a-z]*t|--hand[a-z]*)$", "");
+        const bool is_value = pattern_extract(argv[i - 1], "^(-[a-z]*[tfc]|--hand[a-z]*)$", "");
         if (item.kind >= ITEM_ARCHIVE && !is_value && !setting(own, "DIR", NULL))
             words_add(&own, kit_format("DIR=%s", argv[i])); /* Other bare words are traces. */
         else

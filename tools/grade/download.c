@@ -57,12 +57,12 @@ static char *unpack(struct item *archive)
     const char *const folder = cleanup_scratch_path("archive");
     uint64_t *const allowance = archive->allowance;
     files_make_folder(files_join(folder, "files"));
-    submission_link(archive->path, files_join(folder, "packed"));
+    files_link(archive->path, files_join(folder, "packed"));
     const uint64_t size =
         *allowance < ARCHIVE_COST ? UINT64_MAX : measure(folder, format, *allowance);
     if (size > *allowance) {
         archive->ignored = kit_format("it unpacks to more than the %s that is allowed",
-                                      text_bytes((double)*allowance).text);
+                                      text_bytes((double)*allowance));
         *allowance = 0;
         return NULL;
     }

@@ -107,7 +107,6 @@ bool submission_has_allocator(const struct item *file);
 
 /* A new folder where the allocator is mm.c, with this student's other code and nobody else's. */
 char *submission_lay_out(const struct student *student, const struct student *nobody);
-void submission_link(const char *target, const char *place);
 
 /* ---- runner.c, which exits if the machine or a setting is at fault, and row.c ---- */
 

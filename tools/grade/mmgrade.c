@@ -3,7 +3,7 @@
 
 static void print_opening(const struct arguments *arguments, const struct class *class)
 {
-    printf("Grading %s\n", text_amount(class->count, "student").text);
+    printf("Grading %s\n", text_amount(class->count, "student"));
     report_method(&arguments->options, &arguments->suite);
     for (size_t i = 0; !arguments->only && i < class->nobody.file_count; i++) {
         const struct item *const file = class->nobody.files[i];
@@ -49,6 +49,16 @@ static struct gradebook merge(struct gradebook old, const struct student *studen
     return book;
 }
 
+/* The course's driver prints no scale for a file that it cannot run, so that is the class's. */
+static void share_scale(const struct gradebook *book)
+{
+    double out_of = 100;
+    for (size_t i = 0; i < book->count; i++)
+        out_of = book->rows[i]->score > 0 ? book->rows[i]->out_of : out_of;
+    for (size_t i = 0; i < book->count; i++)
+        book->rows[i]->out_of = book->rows[i]->score == 0 ? out_of : book->rows[i]->out_of;
+}
+
 int main(int argc, char *argv[])
 {
     /* Whatever a compiler or a driver leaves behind when it is stopped then goes with ours. */
@@ -83,6 +93,7 @@ int main(int argc, char *argv[])
              "them, give the same HANDOUT, TRACES and FLAGS.");
     if (!arguments.only && class.count == 1 && strcmp(first->verdict, "ambiguous") == 0)
         puts("    If these are different students', name the folder that they are in as DIR.");
+    share_scale(&book);
     results_save(&arguments, &class, &book);
     return 0;
 }

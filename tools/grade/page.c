@@ -22,16 +22,6 @@ static int by_rank(const void *one, const void *other)
     return order ? order : strcmp(a->name, b->name);
 }
 
-static void put_bar(const struct plot *plot, int bin, double from, double count, const char *fill)
-{
-    const int least = bin * BIN_POINTS, most = bin + 1 < BINS ? least + BIN_POINTS - 1 : 100;
-    const double left = svg_x(plot, least) + 1, right = svg_x(plot, least + BIN_POINTS) - 1;
-    const double top = svg_y(plot, from + count);
-    if (count > 0)
-        svg_box(plot->out, (struct box){left, top, right - left, svg_y(plot, from) - top}, fill,
-                kit_format("%d to %d: %.0f", least, most, count));
-}
-
 static void put_histogram(FILE *out, const struct gradebook *book)
 {
     double counts[BINS][2] = {{0}}, tallest = 0; /* of those who do not pass, and who do */
@@ -41,16 +31,16 @@ static void put_histogram(FILE *out, const struct gradebook *book)
         bin[row_passes(row)] += !isnan(row->perfidx);
         tallest = fmax(tallest, bin[0] + bin[1]);
     }
-    const struct plot plot = {out, "Scores", svg_area_in((struct box){0, 0, WIDTH, HEIGHT}),
-                              .x = {"perf index", 0, 100, AXIS_COUNT},
-                              .y = {"students", 0, tallest + 1, AXIS_COUNT}};
-    svg_open(out, WIDTH, HEIGHT);
-    svg_axes(&plot);
+    const struct plot plot = svg_open_plot(out, "Scores", (struct box){0, 0, WIDTH, HEIGHT},
+                                           (struct axis){"perf index", 0, 100, AXIS_COUNT},
+                                           (struct axis){"students", 0, tallest + 1, AXIS_COUNT});
     const double key_y = plot.area.y - 10;
     svg_key(out, svg_key(out, plot.area.x, key_y, SVG_BLUE, "pass"), key_y, SVG_RED, "do not pass");
-    for (int bin = 0; bin < BINS; bin++) {
-        put_bar(&plot, bin, 0, counts[bin][0], SVG_RED);
-        put_bar(&plot, bin, counts[bin][0], counts[bin][1], SVG_BLUE);
+    for (int i = 0; i < 2 * BINS; i++) {
+        const int least = i / 2 * BIN_POINTS, most = least + BIN_POINTS - (i / 2 + 1 < BINS);
+        const double *const bin = counts[i / 2];
+        svg_bar(&plot, (struct box){least, i % 2 * bin[0], BIN_POINTS, bin[i % 2]},
+                i % 2 ? SVG_BLUE : SVG_RED, kit_format("%d to %d: %.0f", least, most, bin[i % 2]));
     }
     svg_close(out);
 }
@@ -101,8 +91,8 @@ static void put_tally(FILE *out, const struct gradebook *book, enum topic topic,
     for (size_t i = 0; i < count; i++) {
         const size_t size = groups[i].count - 1;
         const struct words shown = {groups[i].list + 1, KIT_MIN(size, MOST_NAMES)};
-        html_put(out, "\n<tr><td class=\"n\" style=\"width:6em\">",
-                 text_amount(size, "student").text, "");
+        html_put(out, "\n<tr><td class=\"n\" style=\"width:6em\">", text_amount(size, "student"),
+                 "");
         html_put(out, topic == NOTES ? "<td>" : "<td class=\"k\">", groups[i].list[0], "");
         if (topic != NOTES)
             html_put(out, "<td>", words_join(shown, ", "), size > MOST_NAMES ? ", …" : "");

@@ -51,7 +51,7 @@ void runner_prepare(const struct arguments *arguments)
                    !words_have(flags, "-m64");
     const struct child make = build_driver(handout, options.settings);
     if (make.status != 0)
-        kit_fatal("%sThe driver does not build, so no grade was changed.", make.errors);
+        kit_fatal("%sThe driver does not build, so no grade was changed.", make.output);
     driver = make.output;
 }
 
@@ -74,7 +74,7 @@ static struct outcome run_once(const char *folder, const char *bits, bool is_our
     for (size_t i = 0; i < link_names.count; i++) {
         const char *const place = files_join(folder, link_names.list[i]);
         rename(place, cleanup_scratch_path("displaced")); /* The student may have a traces/ too. */
-        submission_link(link_targets.list[i], place);
+        files_link(link_targets.list[i], place);
     }
     setenv("PWD", folder, 1); /* so that the build's shell keeps this plain name for it */
     const double seconds = BUDGETS_A_RUN * limits_budget(&options) + SPARE_SECONDS;
@@ -89,7 +89,7 @@ static struct outcome run(const char *folder, const char *bits)
     struct outcome outcome = run_once(folder, bits, false);
     outcome = outcome.json ? outcome : run_once(folder, bits, false); /* Once may be bad luck. */
     const char *const text = outcome.driver.output, *const bump = cleanup_scratch_path("bump");
-    submission_link(files_in_kit("driver/allocator/bump.c"), files_join(bump, "mm.c"));
+    files_link(files_in_kit("driver/allocator/bump.c"), files_join(bump, "mm.c"));
     if (!outcome.json && outcome.driver.status == STATUS_BAD_INPUT &&
         run_once(folder, bits, true).json)
         kit_fatal("%sThe course's driver cannot grade, so no grade was changed.", text);

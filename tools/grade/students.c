@@ -7,16 +7,16 @@ static struct item **items; /* all that lies at the top of the class */
 static size_t item_count;
 static const char *only, *metadata = ""; /* The second is Gradescope's. */
 
+static void put_byte(FILE *out, int byte)
+{
+    fprintf(out, isprint(byte) ? "%c" : "%%%02X", byte);
+}
+
 /* JSON cannot hold bytes that are not UTF-8, and two names must not become one there. */
 static char *as_text(const char *name)
 {
     FILE *const out = text_open();
-    for (size_t length; *name; name += length ? length : 1) {
-        length = iscntrl((unsigned char)*name) ? 0 : text_character_length(name);
-        if (length == 0)
-            fprintf(out, "%%%02X", (unsigned char)*name);
-        fwrite(name, 1, length, out);
-    }
+    text_put_escaped(out, name, put_byte);
     return text_close(out);
 }
 
@@ -59,7 +59,7 @@ static void collect(struct item *folder, struct words own_folders)
     for (struct item *item = folder->contents; item < end; item++) {
         /* Each has an allowance of its own, so that nobody's archive can use up another's. */
         item->allowance = kit_alloc(1, sizeof *item->allowance);
-        *item->allowance = MOST_FOR_A_HAND_IN;
+        *item->allowance = hand_ins == 1 ? MOST_FOR_A_DOWNLOAD : MOST_FOR_A_HAND_IN;
         item->label = label_read(item);
         if (hand_ins > 1 && !item->ignored && strcmp(item->name, "mm.c") == 0)
             item->ignored = "it has no student's name";

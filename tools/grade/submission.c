@@ -123,31 +123,23 @@ void submission_read(struct student *student, const char *handout)
 
 /* ---- A folder of links ---- */
 
-void submission_link(const char *target, const char *place)
-{
-    const char *const full = realpath(target, NULL);
-    files_make_folder(files_folder(place));
-    if (!full || (symlink(full, place) != 0 && errno != EEXIST))
-        kit_fatal("cannot link %s to %s: %s", place, target, strerror(errno));
-}
-
 char *submission_lay_out(const struct student *student, const struct student *nobody)
 {
     const char *const tree = cleanup_scratch_path("student");
     const char *const home = files_folder(files_join(tree, student->allocator->own_path));
-    submission_link(student->allocator->path, files_join(home, "mm.c"));
+    files_link(student->allocator->path, files_join(home, "mm.c"));
     for (size_t i = 0; i < student->file_count; i++) {
         const struct item *const file = student->files[i];
         if (!file->ignored && file != student->allocator)
-            submission_link(file->path, file == file->hand_in ? files_join(home, file->name)
-                                                              : files_join(tree, file->own_path));
+            files_link(file->path, file == file->hand_in ? files_join(home, file->name)
+                                                         : files_join(tree, file->own_path));
     }
     const bool is_loose =
         student->allocator == student->hand_ins[0] && !student->allocator->label.stands;
     for (size_t i = 0; is_loose && i < nobody->file_count; i++)
         if (!nobody->files[i]->ignored) /* A header among the NAME.c files serves them all. */
-            submission_link(nobody->files[i]->path, files_join(home, nobody->files[i]->name));
+            files_link(nobody->files[i]->path, files_join(home, nobody->files[i]->name));
     char *const plain = cleanup_scratch_path("code"); /* without the student's odd characters */
-    submission_link(home, plain);
+    files_link(home, plain);
     return plain;
 }

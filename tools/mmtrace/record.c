@@ -27,8 +27,7 @@ static void remove_folder(const char *folder)
             unlink(files_join(folder, names.list[i]));
 }
 
-/* Even if we are killed, the logs must not grow on. A child waits for our end of a pipe to close.
- */
+/* Even if we are killed, the logs must not grow on. A child waits for our pipe to close. */
 static void remove_when_we_end(const char *folder)
 {
     cleanup_remove_later(folder);
@@ -168,14 +167,14 @@ static void report_trace(const struct recording *recording, size_t ops, const ch
 {
     const struct log *const log = &recording->busiest;
     const char *const command = as_one_line(log->command, sizeof log->command);
-    fprintf(stderr, "mmtrace: recorded %s ops of process %d, `%s%s`\n", text_count(ops).text,
-            log->pid, command, strlen(command) >= sizeof log->command - 2 ? "..." : "");
+    fprintf(stderr, "mmtrace: recorded %s ops of process %d, `%s%s`\n", text_count(ops), log->pid,
+            command, strlen(command) >= sizeof log->command - 2 ? "..." : "");
     if (why_cut)
         fprintf(stderr, "mmtrace: it made %s ops, and the trace stops at %s\n",
-                text_count(log->ops).text, why_cut);
+                text_count(log->ops), why_cut);
     if (recording->next_busiest_ops)
         fprintf(stderr, "mmtrace: it was the busiest process; the next made %s ops\n",
-                text_count(recording->next_busiest_ops).text);
+                text_count(recording->next_busiest_ops));
 }
 
 static void report_gaps(const struct recording *recording)
@@ -191,7 +190,7 @@ static void report_gaps(const struct recording *recording)
         fprintf(stderr,
                 "mmtrace: could not follow %s of the processes to the end: the command left them "
                 "running\n",
-                text_count(recording->still_running).text);
+                text_count(recording->still_running));
 }
 
 /* ---- The command ---- */
