@@ -390,11 +390,11 @@ INLINE char *find_fit(size_t size)
 /* Makes sure of `size` bytes between `from` and brk, asking only for the shortfall, or CHUNK. */
 INLINE bool make_room(const char *from, size_t size)
 {
-    typedef int increment; /* what this edition's mem_sbrk takes */
-    const size_t largest_step = (size_t)1 << (8 * sizeof(increment) - 2);
+    typedef int sbrk_step; /* what this edition's mem_sbrk takes */
+    const size_t largest_step = (size_t)1 << (8 * sizeof(sbrk_step) - 2);
     while (size > (size_t)(heap_brk - from)) {
         const size_t step = min(max(size - (size_t)(heap_brk - from), CHUNK), largest_step);
-        if (size > HEAP_REACH - offset_of(from) || mem_sbrk((increment)step) == (void *)-1)
+        if (size > HEAP_REACH - offset_of(from) || mem_sbrk((sbrk_step)step) == (void *)-1)
             return false;
         heap_brk += step;
     }

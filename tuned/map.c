@@ -1,8 +1,8 @@
 /*
  * When blocks have headers, and when a map. A header costs a whole granule for some sizes, and the
  * map a fixed share of all that it covers. So the map opens once headers have wasted more than it
- * would, and then grows with the heap. A large block closes it instead, and new blocks have headers
- * until it pays to open again. No block moves either way.
+ * would, and grows with the heap while that holds. Otherwise, or for a large block, it closes, and
+ * new blocks have headers until it pays to open again. No block moves either way.
  *
  *   open:    | mapped blocks ......... | heap_top ... | mapped_end
  *   closed:  | mapped blocks | fence | mapped_end: blocks with headers ... | heap_top
@@ -85,6 +85,11 @@ static void move_map(char *hole, size_t covered)
         release(old_end - FENCE);
 }
 
+INLINE bool would_map_pay(void)
+{
+    return waste > heap_size() / BYTE_COVERS;
+}
+
 /* Opens the map, or extends it for `size` bytes that would outgrow it. A full heap may refuse. */
 NOINLINE void extend_map(size_t size)
 {
@@ -110,7 +115,7 @@ INLINE void count_waste(size_t request, size_t count)
 
 INLINE bool should_map_open(void)
 {
-    return !is_map_open() && waste > max(heap_size() / BYTE_COVERS, LEAST_WASTE);
+    return !is_map_open() && waste > LEAST_WASTE && would_map_pay();
 }
 
 /* Makes a used block of at least `size` bytes, in a hole, or if that is NULL at the top. */
@@ -120,7 +125,7 @@ NOINLINE char *allocate(char *hole, size_t size)
         take(hole, size);
         return hole;
     }
-    if (outgrows_map(heap_top, size) && size < heap_size() / CLOSE_SHARE)
+    if (outgrows_map(heap_top, size) && size < heap_size() / CLOSE_SHARE && would_map_pay())
         extend_map(size);
     const bool closes = outgrows_map(heap_top, size);
     size += closes ? GRANULE : 0; /* for its header */

@@ -7,7 +7,7 @@
 enum {
     LARGEST_CLASS = 528, /* No object is long. */
     IDLE_SHARE = 64,  /* The heap grows only while the stacks hold no more than this fraction... */
-    IDLE_BYTES = 512, /* ...and this much besides. */
+    IDLE_BYTES = 384, /* ...and this much besides. */
     FADE_SHARE = 4,   /* A flush forgets this fraction of a class's demand. */
 };
 

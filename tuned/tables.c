@@ -5,6 +5,7 @@ enum {
     BYTES_A_BIN = 2048,      /* of heap pay for one more bin. */
     CLASS_SHARE = 32,        /* A size gets a class once the heap is this many times as large... */
     LEAST_CLASS_HEAP = 2048, /* ...and at least this large. */
+    WARINESS = 4,            /* times those, in a heap with holes, which stacks would keep apart */
 };
 
 static char *bins_table(void)
@@ -35,8 +36,9 @@ NOINLINE void widen_bins(void)
 
 INLINE bool deserves_class(size_t size)
 {
+    const bool has_holes = largest_hole >= MIN_BLOCK || deferred;
     return size <= LARGEST_CLASS && size / GRANULE > top_class &&
-           heap_size() >= max(size * CLASS_SHARE, LEAST_CLASS_HEAP);
+           heap_size() >= max(size * CLASS_SHARE, LEAST_CLASS_HEAP) * (has_holes ? WARINESS : 1);
 }
 
 NOINLINE void widen_classes(size_t size)
