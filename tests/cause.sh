@@ -92,6 +92,13 @@ without_layout() {
 }
 check "with no layout, the bad value is traced to its writer" without_layout
 
+strange_tags() {
+    slip "s/\([&|]\) 1\([;)]\)/\1 4\2/; s/= 1; .. epilogue.*/= 4;/; $NO_FOOTER"
+    replay 1 BITS=64
+    never_says 'says that it is free'
+}
+check "a used bit that cannot be learnt is not taken for a fault" strange_tags
+
 one_story() {
     slip "$NO_FOOTER"
     run 1 ./mdriver "$T/mm.c" BITS=64 --html "$T/report.html" --gradescope "$T/results.json"

@@ -11,6 +11,15 @@ static const char *spell_call(const struct trace *trace, size_t call)
                                   trace_function_of(trace, call - 1), trace->origins[call - 1].id);
 }
 
+/* If even the first block that was handed out has no used header, the tags are not what we think.
+ */
+static bool is_misread(struct origin origin)
+{
+    return origin.has_fault && origin.call == 1 &&
+           (origin.fault.kind == FAULT_LIVE_FREE ||
+            (origin.fault.kind == FAULT_GAP && origin.fault.size == 0));
+}
+
 /* The clues that can be found inside one call come in the order of how much they say. */
 static struct clue find_clue(struct image *image)
 {
@@ -22,6 +31,8 @@ static struct clue find_clue(struct image *image)
         return clue;
     const bool was_told = kind == FAIL_CHECKER || kind == FAIL_ABORT || kind == FAIL_EXIT;
     const struct origin origin = origin_trace_back(image, image->calls - 1, was_told);
+    if (is_misread(origin))
+        return NO_CLUE;
     for (size_t i = 0; !clue.fact && i < KIT_COUNT(clues); i++)
         clue = clues[i](image, origin.call);
     const struct clue read = clue_of_unwritten_word(image, origin.call);
