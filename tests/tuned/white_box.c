@@ -280,6 +280,31 @@ static void test_map_opens_and_closes(uint64_t seed)
     EXPECT(changes >= 3);
 }
 
+/* Blocks of these sizes lose nothing to a header, so the map must not follow them for long. */
+static void test_map_closes_when_it_stops_paying(size_t request)
+{
+    start_over((struct heap_rules){0});
+    for (size_t i = 0; i < 1000; i++)
+        mm_malloc(32);
+    EXPECT(is_map_open());
+    while (mem_heapsize() < 4 << 20)
+        EXPECT(mm_malloc(request));
+    EXPECT(!is_map_open() && offset_of(mapped_end) < 2 << 20 && mm_checkheap(__LINE__));
+}
+
+/* A few dozen blocks that come and go never earn a table of stacks. */
+static void test_small_heaps_reuse_holes(uint64_t seed)
+{
+    start_over((struct heap_rules){0});
+    memset(objects, 0, sizeof objects);
+    for (size_t turn = 0; turn < 300; turn++) {
+        const size_t at = dice_between(&seed, 0, min(turn / 2, 24));
+        mm_free(objects[at]);
+        objects[at] = mm_malloc(dice_between(&seed, 100, 250));
+    }
+    EXPECT(mem_heapsize() > LEAST_CLASS_HEAP && top_class == 0);
+}
+
 static void test_bounds(void)
 {
     test_heap_grows_only_when_little_is_held(1);
@@ -305,6 +330,10 @@ void test_build(void)
     }
     for (uint64_t seed = 0; seed < 4; seed++)
         test_map_opens_and_closes(seed);
+    for (uint64_t seed = 0; seed < 4; seed++)
+        test_small_heaps_reuse_holes(seed);
+    for (size_t size = 64; size <= 1024; size *= 4)
+        test_map_closes_when_it_stops_paying(size - WORD);
     test_copy_to_grow();
     test_bounds();
     test_growing_copies_take_turns();
