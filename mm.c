@@ -18,7 +18,7 @@
  * A footer lets the block above find this one and merge with it, so only a hole needs one. The
  * PREV_FREE flag in the header above says whether it is there. Two holes never touch.
  *
- * A request for 0 bytes, or for more than can be had, returns NULL and harms nothing.
+ * A request for 0 bytes, or for more than can be had, returns NULL and harms no block.
  */
 #if !defined(DEBUG) && !defined(NDEBUG)
 #define NDEBUG /* The assertions cost nothing unless you compile with -DDEBUG. */
@@ -393,7 +393,8 @@ INLINE bool make_room(const char *from, size_t size)
     typedef int sbrk_step; /* what this edition's mem_sbrk takes */
     const size_t largest_step = (size_t)1 << (8 * sizeof(sbrk_step) - 2);
     while (size > (size_t)(heap_brk - from)) {
-        const size_t step = min(max(size - (size_t)(heap_brk - from), CHUNK), largest_step);
+        const size_t chunk = min(CHUNK, HEAP_REACH - offset_of(heap_brk));
+        const size_t step = min(max(size - (size_t)(heap_brk - from), chunk), largest_step);
         if (size > HEAP_REACH - offset_of(from) || mem_sbrk((sbrk_step)step) == (void *)-1)
             return false;
         heap_brk += step;
@@ -735,7 +736,7 @@ NOINLINE char *grow_inner_block(char *block, size_t size)
     return move_block(block, allocate_in_front(roomy));
 }
 
-/* Returns NULL, and changes nothing, if the heap has no room for the way that it would choose. */
+/* Returns NULL, and changes no block, if the heap has no room for the way that it would choose. */
 INLINE char *resize(char *block, size_t size)
 {
     if (size <= size_of(block)) /* What is no more than headroom stays. */

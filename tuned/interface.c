@@ -16,7 +16,7 @@ int mm_init(void)
     return 0;
 }
 
-/* The stacks and the bins move only here, so no other step finds them moved under it. */
+/* The tables of stacks and bins grow only here, so that no other step is under way. */
 NOINLINE char *allocate_after_upkeep(size_t request)
 {
     if (crowding > CROWDED)

@@ -94,7 +94,8 @@ INLINE bool would_map_pay(void)
 NOINLINE void extend_map(size_t size)
 {
     const size_t needed = offset_of(heap_top) + size + FENCE;
-    const size_t covered = round_up(needed + needed / MAP_GROWTH, GRANULE);
+    const size_t addressable = -(uintptr_t)heap_start - GRANULE; /* A 32-bit heap may lie high. */
+    const size_t covered = min(round_up(needed + needed / MAP_GROWTH, GRANULE), addressable);
     char *const hole = find_hole_apart(map_size(covered));
     if (hole || make_room(heap_top, map_size(covered))) {
         move_map(hole, covered);

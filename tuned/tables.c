@@ -3,7 +3,7 @@
 enum {
     CROWDED = 4,
     BYTES_A_BIN = 2048,      /* of heap pay for one more bin. */
-    CLASS_SHARE = 32,        /* A size gets a class once the heap is this many times as large... */
+    CLASS_SHARE = 32,        /* A size opens a tier of classes in a heap this many times it... */
     LEAST_CLASS_HEAP = 2048, /* ...and at least this large. */
     WARINESS = 4,            /* times those, in a heap with holes, which stacks would keep apart */
 };

@@ -14,7 +14,7 @@
 
 enum { JUNK = 0xb7, MOST_JUNK = 1 << 20 };
 
-static const size_t RESERVED = (size_t)(sizeof(size_t) > 4 ? 11ULL << 29 : 1ULL << 28);
+static const size_t RESERVED = (size_t)(sizeof(size_t) > 4 ? 11ULL << 29 : 1ULL << 30);
 
 struct heap_rules heap_rules;
 size_t refusals;

@@ -292,6 +292,16 @@ static void test_map_closes_when_it_stops_paying(size_t request)
     EXPECT(!is_map_open() && offset_of(mapped_end) < 2 << 20 && mm_checkheap(__LINE__));
 }
 
+/* At 32 bits the heap lies high, and a map covers more than the heap. */
+static void test_map_ends_in_the_address_space(void)
+{
+    start_over((struct heap_rules){0});
+    char *const low = mm_malloc(32);
+    EXPECT(mm_malloc(sizeof(size_t) == 4 ? 980 << 20 : 1 << 20));
+    extend_map(FIRST_REACH);
+    EXPECT(is_mapped(low) && is_map_open() && mm_malloc(32));
+}
+
 /* A few dozen blocks that come and go never earn a table of stacks. */
 static void test_small_heaps_reuse_holes(uint64_t seed)
 {
@@ -334,6 +344,7 @@ void test_build(void)
         test_small_heaps_reuse_holes(seed);
     for (size_t size = 64; size <= 1024; size *= 4)
         test_map_closes_when_it_stops_paying(size - WORD);
+    test_map_ends_in_the_address_space();
     test_copy_to_grow();
     test_bounds();
     test_growing_copies_take_turns();
