@@ -258,3 +258,15 @@ for usage in '--steps --json' '--profile --json' '--steps --debug run1,op0' '--p
     --steps=9-3 --steps=-3 --steps=1-2x --steps= '--steps 10-20'; do
     check "refuses $usage" refuses $usage
 done
+
+# A trace of weight 2 counts only for utilization, and one of weight 3 only for speed.
+summary_of_weight() {
+    trace weighted 0 1 2 "$1" 'a 0 24' 'f 0'
+    run 0 "$T/plain" --quick -f "$T/weighted.rep" --html "$T/weighted.html"
+    grep 'class="score"' "$T/weighted.html" >"$T/summary"
+    has "$T/summary" 'Perf index|nothing was timed'
+    lacks "$T/summary" 'nan|[0-9,]{16}'
+}
+for weight in 0 1 2 3; do
+    check "the page's summary makes up no figure for a trace of weight $weight" summary_of_weight $weight
+done
