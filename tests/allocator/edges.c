@@ -208,9 +208,9 @@ static void test_large_heap(void)
     EXPECT(mm_malloc(3 * gib) && mm_checkheap(__LINE__));
 
     start_over((struct heap_rules){0}); /* Whatever the steps, none may pass what a link reaches. */
-    EXPECT(mm_malloc(4 * gib - SMALL_HEAP));
-    for (size_t i = 0; i < SMALL_HEAP / 20; i++)
-        mm_malloc(20);
+    EXPECT(mm_malloc(4 * gib - 100000));
+    for (size_t i = 0; i < 400; i++)
+        mm_malloc(300);
     EXPECT((has_wide_words || mem_heapsize() < 4 * gib) && mm_checkheap(__LINE__));
 
     start_over((struct heap_rules){0});
