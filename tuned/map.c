@@ -90,9 +90,11 @@ INLINE bool would_map_pay(void)
     return waste > heap_size() / BYTE_COVERS;
 }
 
-/* Opens the map, or extends it for `size` bytes that would outgrow it. A full heap may refuse. */
+/* Opens the map or extends it for `size` more bytes, if that pays and the heap has room. */
 NOINLINE void extend_map(size_t size)
 {
+    if (!would_map_pay())
+        return;
     const size_t needed = offset_of(heap_top) + size + FENCE;
     const size_t addressable = -(uintptr_t)heap_start - GRANULE; /* A 32-bit heap may lie high. */
     const size_t covered = min(round_up(needed + needed / MAP_GROWTH, GRANULE), addressable);
@@ -126,7 +128,7 @@ NOINLINE char *allocate(char *hole, size_t size)
         take(hole, size);
         return hole;
     }
-    if (outgrows_map(heap_top, size) && size < heap_size() / CLOSE_SHARE && would_map_pay())
+    if (outgrows_map(heap_top, size) && size < heap_size() / CLOSE_SHARE)
         extend_map(size);
     const bool closes = outgrows_map(heap_top, size);
     size += closes ? GRANULE : 0; /* for its header */

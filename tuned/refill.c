@@ -62,7 +62,7 @@ INLINE char *refill(size_t request, size_t size_class)
         total = take(batch, count * size);
     } else {
         count_waste(request, count);
-        if (outgrows_map(heap_top, total) && would_map_pay())
+        if (outgrows_map(heap_top, total))
             extend_map(total);
         if (outgrows_map(heap_top, total) || !make_room(heap_top, total))
             return NULL;

@@ -11,8 +11,7 @@ static const char *spell_call(const struct trace *trace, size_t call)
                                   trace_function_of(trace, call - 1), trace->origins[call - 1].id);
 }
 
-/* If even the first block that was handed out has no used header, the tags are not what we think.
- */
+/* If even the first block handed out has no used header, the layout was learnt wrongly. */
 static bool is_misread(struct origin origin)
 {
     return origin.has_fault && origin.call == 1 &&

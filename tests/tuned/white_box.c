@@ -298,6 +298,7 @@ static void test_map_ends_in_the_address_space(void)
     start_over((struct heap_rules){0});
     char *const low = mm_malloc(32);
     EXPECT(mm_malloc(sizeof(size_t) == 4 ? 980 << 20 : 1 << 20));
+    waste = UINT32_MAX; /* so that it pays */
     extend_map(FIRST_REACH);
     EXPECT(is_mapped(low) && is_map_open() && mm_malloc(32));
 }
@@ -338,10 +339,10 @@ void test_build(void)
         break_bins();
         break_stacks();
     }
-    for (uint64_t seed = 0; seed < 4; seed++)
+    for (uint64_t seed = 0; seed < 4; seed++) {
         test_map_opens_and_closes(seed);
-    for (uint64_t seed = 0; seed < 4; seed++)
         test_small_heaps_reuse_holes(seed);
+    }
     for (size_t size = 64; size <= 1024; size *= 4)
         test_map_closes_when_it_stops_paying(size - WORD);
     test_map_ends_in_the_address_space();

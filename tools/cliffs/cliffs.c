@@ -17,8 +17,8 @@ struct workload {
 /* Returns the trace's path. `habits` gets any description of it. */
 static const char *generate(const char *folder, size_t number, const char **habits)
 {
-    const char *const pattern = number % 2 ? "copied" : "mixed", *const seed =
-                                                                     kit_format("%zu", number / 2);
+    const char *const pattern = number % 2 ? "copied" : "mixed";
+    const char *const seed = kit_format("%zu", number / 2);
     const char *const path = kit_format("%s/%s-%s.rep", folder, pattern, seed);
     const struct child mmtrace = child_run((struct child){
         .command = WORDS("./mmtrace", "generate", pattern, "--seed", seed, "-o", path)});

@@ -36,11 +36,13 @@ static void put_histogram(FILE *out, const struct gradebook *book)
                                            (struct axis){"students", 0, tallest + 1, AXIS_COUNT});
     const double key_y = plot.area.y - 10;
     svg_key(out, svg_key(out, plot.area.x, key_y, SVG_BLUE, "pass"), key_y, SVG_RED, "do not pass");
-    for (int i = 0; i < 2 * BINS; i++) {
-        const int least = i / 2 * BIN_POINTS, most = least + BIN_POINTS - (i / 2 + 1 < BINS);
-        const double *const bin = counts[i / 2];
-        svg_bar(&plot, (struct box){least, i % 2 * bin[0], BIN_POINTS, bin[i % 2]},
-                i % 2 ? SVG_BLUE : SVG_RED, kit_format("%d to %d: %.0f", least, most, bin[i % 2]));
+    for (int bin = 0; bin < BINS; bin++) {
+        const int least = bin * BIN_POINTS, most = bin + 1 < BINS ? least + BIN_POINTS - 1 : 100;
+        const double failing = counts[bin][0], passing = counts[bin][1];
+        svg_bar(&plot, (struct box){least, 0, BIN_POINTS, failing}, SVG_RED,
+                kit_format("%d to %d: %.0f", least, most, failing));
+        svg_bar(&plot, (struct box){least, failing, BIN_POINTS, passing}, SVG_BLUE,
+                kit_format("%d to %d: %.0f", least, most, passing));
     }
     svg_close(out);
 }
