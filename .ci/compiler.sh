@@ -10,5 +10,6 @@ newest-clang) compiler=$TOOLS/newest/bin/clang ;;
 esac
 shift
 stand_in cc "$compiler"
+stand_in awk mawk # It is all that a new Debian or Ubuntu has, and it takes less than gawk does.
 cc --version | head -n 1
 WITH_GDB=1 make test CC=cc SUITES="$*"

@@ -22,7 +22,7 @@ from_conda_forge() {
 }
 
 from_debian gcc g++ make binutils libc6-dev gcc-multilib clang libclang-rt-14-dev llvm clang-format \
-    clang-tidy gdb git python3 xz-utils zip unzip gawk original-awk procps musl-tools qemu-user-static \
+    clang-tidy gdb git python3 xz-utils zip unzip gawk mawk original-awk procps musl-tools qemu-user-static \
     libc6-arm64-cross
 
 from_conda_forge newest clang=23 compiler-rt=23 gcc_impl_linux-64=16

@@ -19,7 +19,7 @@ copy() {
 # Makes the copies that it is asked for, less any byte order mark.
 make_copies() {
     awk '{ file = $0; getline copy; getline shown; print "#line 1 " shown >copy
-        for (n = 0; (getline line <file) > 0; print line >copy) if (!n++) sub(/^\357\273\277/, "", line)
+        for (n = 0; (getline line <file) > 0; n++) { if (!n) sub(/^\357\273\277/, "", line); print line >copy }
         close(file); close(copy) }'
 }
 
