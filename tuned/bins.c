@@ -156,17 +156,19 @@ NOINLINE char *find_hole_apart(size_t size)
     return find_hole(size);
 }
 
-/* The lowest hole that fits, of the oldest few in each bin. */
-NOINLINE char *find_low_hole(size_t size)
+/* Of the oldest few holes that fit in each bin, the lowest or else the smallest. */
+NOINLINE char *choose_hole(size_t size, bool lowest)
 {
-    char *lowest = find_hole_apart(size);
-    for (size_t bin = bin_of(size); lowest && bin <= last_bin; bin++) {
+    char *best = find_hole_apart(size);
+    for (size_t bin = bin_of(size); best && bin <= last_bin; bin++) {
         char *hole = next_node(ring_of(bin));
-        for (int left = FEW_PROBES; left > 0 && hole != ring_of(bin);
+        for (int left = lowest ? FEW_PROBES : MANY_PROBES; left > 0 && hole != ring_of(bin);
              left--, hole = next_node(hole))
-            lowest = hole < lowest && hole_size(hole) >= size ? hole : lowest;
+            if (hole_size(hole) >= size &&
+                (lowest ? hole < best : hole_size(hole) < hole_size(best)))
+                best = hole;
     }
-    return lowest;
+    return best;
 }
 
 /* Moves every hole to `count` bins in a new table. Rings that keep their meaning move whole. */

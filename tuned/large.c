@@ -36,6 +36,7 @@ NOINLINE char *allocate_dominant(size_t size)
     last_dominant = (uint32_t)size;
     last_rest = hole ? (uint32_t)(hole_size(hole) - size) : 0;
     low_searches = is_growing ? LOW_SEARCHES : 0;
+    young_searches = 0; /* Tables that came later could land above this block, and box it in. */
     return is_growing ? allocate_at_back(hole, gap, size) : allocate(hole, size);
 }
 
@@ -77,4 +78,5 @@ static void open_large(void)
 {
     last_dominant = last_rest = streak = last_bin_asked = low_searches = 0;
     is_growing = false;
+    young_searches = UINT8_MAX;
 }

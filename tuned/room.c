@@ -27,13 +27,24 @@ NOINLINE char *reclaim(size_t size)
     return find_hole_apart(size);
 }
 
+/* A young heap has few holes, so it can afford to merge at once and take the best fit. */
+NOINLINE char *find_room_while_young(size_t size)
+{
+    young_searches--;
+    if (deferred) /* Idle objects would keep its neighbours apart. */
+        flush_stacks();
+    return reclaim(size) ? choose_hole(size, false) : NULL;
+}
+
 /* Returns a hole, or NULL for the top. A run of one size may be wanted again, so it merges last. */
 INLINE char *find_room(size_t size)
 {
+    if (is_young())
+        return find_room_while_young(size);
     while (deferred &&
            !(next_object(deferred) && size_of(next_object(deferred)) == size_of(deferred)))
         release(pop_deferred());
-    char *const hole = low_searches && low_searches-- ? find_low_hole(size) : find_hole(size);
+    char *const hole = low_searches && low_searches-- ? choose_hole(size, true) : find_hole(size);
     return hole || !(deferred || is_flush_due(size)) ? hole : reclaim(size);
 }
 

@@ -6,7 +6,16 @@ enum {
     CLASS_SHARE = 32,        /* A size opens a tier of classes in a heap this many times it... */
     LEAST_CLASS_HEAP = 2048, /* ...and at least this large. */
     WARINESS = 4,            /* times those, in a heap with holes, which stacks would keep apart */
+    YOUNG_BYTES = 32768,
 };
+
+static uint8_t young_searches; /* that are left */
+
+/* Until a small heap has had some use, a table would cost more room than it saves time. */
+INLINE bool is_young(void)
+{
+    return young_searches > 0 && heap_size() < YOUNG_BYTES;
+}
 
 static char *bins_table(void)
 {
@@ -17,14 +26,14 @@ static char *bins_table(void)
 static char *allocate_table(size_t size)
 {
     release_deferred();
-    return allocate(find_low_hole(size_for(size)), size_for(size));
+    return allocate(choose_hole(size_for(size), true), size_for(size));
 }
 
 NOINLINE void widen_bins(void)
 {
     const size_t affordable = min(BINS_TO_DOUBLE + 2 + heap_size() / BYTES_A_BIN, MOST_BINS);
     const size_t count = min(bin_for(min(heap_size(), HEAP_REACH / 4) * 4) + 1, affordable);
-    const bool is_worth_it = count > last_bin + 1U + last_bin / 8U;
+    const bool is_worth_it = count > last_bin + 1U + last_bin / 8U && !is_young();
     char *const table = is_worth_it ? allocate_table(MOST_BINS / 8 + count * NODE) : NULL;
     char *const old = bins_table();
     crowding = 0;
@@ -37,7 +46,7 @@ NOINLINE void widen_bins(void)
 INLINE bool deserves_class(size_t size)
 {
     const bool has_holes = largest_hole >= MIN_BLOCK || deferred;
-    return size <= LARGEST_CLASS && size / GRANULE > top_class &&
+    return size <= LARGEST_CLASS && size / GRANULE > top_class && !(has_holes && is_young()) &&
            heap_size() >= max(size * CLASS_SHARE, LEAST_CLASS_HEAP) * (has_holes ? WARINESS : 1);
 }
 

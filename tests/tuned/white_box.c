@@ -23,6 +23,7 @@ static void build_heap(void)
     release(other_hole = blocks[3]);
     release(blocks[6]);
     used = blocks[2];
+    young_searches = 0;
     widen_bins();
     hole = used - free_bytes_below(used); /* The table may have taken some of it. */
     EXPECT(is_mapped(used) == is_built_mapped && mm_checkheap(__LINE__));
@@ -85,7 +86,11 @@ static void fill_with(size_t size)
 static void test_objects_lose_their_headers(void)
 {
     fill_with(32);
-    EXPECT(mem_heapsize() < MANY * 32 * 21 / 20);
+    const size_t size = mem_heapsize();
+    size_t count = MANY; /* A map that has just moved has left room for more. */
+    while (mm_malloc(32) && mem_heapsize() == size)
+        count++;
+    EXPECT(size < count * 32 * 21 / 20);
 }
 
 static void test_objects_go_back(size_t survivor_every)
@@ -316,6 +321,19 @@ static void test_small_heaps_reuse_holes(uint64_t seed)
     EXPECT(mem_heapsize() > LEAST_CLASS_HEAP && top_class == 0);
 }
 
+/* Whatever the order of its holes, a young heap takes the smallest that fits. */
+static void test_young_heaps_take_the_best_fit(uint64_t seed)
+{
+    enum { HOLES = 8 };
+    start_over((struct heap_rules){0});
+    const size_t first = dice_between(&seed, 0, HOLES - 1);
+    for (size_t i = 0; i < 2 * HOLES; i++)
+        objects[i] = mm_malloc(600 + 64 * ((first + i / 2 * 3) % HOLES));
+    for (size_t i = 0; i < 2 * HOLES; i += 2)
+        mm_free(objects[i]);
+    EXPECT(mm_malloc(590 + 64 * ((first + 3) % HOLES) - 16) == objects[2] && last_bin == 0);
+}
+
 static void test_bounds(void)
 {
     test_heap_grows_only_when_little_is_held(1);
@@ -342,6 +360,7 @@ void test_build(void)
     for (uint64_t seed = 0; seed < 4; seed++) {
         test_map_opens_and_closes(seed);
         test_small_heaps_reuse_holes(seed);
+        test_young_heaps_take_the_best_fit(seed);
     }
     for (size_t size = 64; size <= 1024; size *= 4)
         test_map_closes_when_it_stops_paying(size - WORD);
