@@ -102,7 +102,7 @@ other_interface() {
     printf '%s\n' 'int mm_init(void) { return 0; }' 'void mm_exit(void) {}' \
         'void *mm_malloc(unsigned long n) { static char block[64]; return block; }' >"$T/mm.c"
     grade 0 -g
-    says 'no diagnosis' '^perfidx:71$'
+    says 'no diagnosis' '^correct:1$' '^perfidx:71$'
     echo 'this is not C' >"$T/mm.c"
     grade 0 -g
     complains 'mm.c:1:'
@@ -161,6 +161,10 @@ times_on_its_memlib() {
     is_true "$(field secs) > 0.0009"
     run 0 env SLOW_SBRK=1 ./mdriver "$T/mm.c" "$T/mm.c" --handout "$H" --quick --json
     is_true "$(field kops) < 1.1"
+    never_says 'does not link here'
+    echo 'void missing(void); __attribute__((constructor)) void start(void) { missing(); }' >>"$H/memlib.c"
+    SLOW_SBRK=1 grade 0
+    says "memlib.c does not link here, so the estimate is timed on the kit's"
 }
 check "the estimate is timed on the handout's memlib, alone and in a comparison" times_on_its_memlib
 

@@ -189,3 +189,18 @@ refuses_a_bomb() {
     chose good fine
 }
 check "an archive past the limit is refused, and costs nobody else" refuses_a_bomb
+
+lone_archive_is_the_class() {
+    needs tar
+    slow
+    class lone
+    marked first ann/mm.c
+    marked second bob/mm.c
+    dd if=/dev/null of=dl/filler bs=1048576 seek=300 2>/dev/null
+    mkdir wrapped
+    tar cSf wrapped/class.tar -C dl . 2>/dev/null || give_up "this tar cannot pack a sparse file"
+    sort_out 0 wrapped
+    chose ann first
+    chose bob second
+}
+check "an archive that is alone in a folder has a whole class's limit" lone_archive_is_the_class
