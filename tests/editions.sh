@@ -82,6 +82,17 @@ a checker that is called before it is defined|2013|s/^    (void)payload;/    if 
 a bare return from an int function|2013|s/^int mm_init/int no_value(void) { return; } &/
 macros in its own mm.h|2013|s/? 0 : -1/? FROM_MY_HEADER : -1/
 EOF
+
+# Inlining all that its calloc calls would take 2^30 copies.
+deep_calls() {
+    set -- 'static void f0(void) { getenv("X"); }'
+    for level in $(awk 'BEGIN { for (i = 1; i <= 30; i++) print i }'); do
+        set -- "$1 static void f$level(void) { if (getenv(\"X\")) { f$((level - 1))(); f$((level - 1))(); } }"
+    done
+    builds_with 2013 "s/^void .calloc/$1 &/; s/return memset(malloc/f30(); &/"
+}
+check "builds a file whose calloc has a deep tree of calls" deep_calls
+
 $CC --version | grep -q clang || # It has never accepted this.
     check "builds a file with untyped parameters" builds_with 2013 's/^int mm_init/void untyped(x); &/'
 

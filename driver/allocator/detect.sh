@@ -108,8 +108,8 @@ detect_checker() {
 # Handouts ship a calloc that only returns NULL, and never call it. The optimiser can see that.
 calloc_can_succeed() {
     code=$(probe 'void probe_succeeded(void);
-        __attribute__((flatten)) void probe(size_t a, size_t b) { if (mm_calloc(a, b)) probe_succeeded(); }' \
-        -w -O1 -S -o - 2>/dev/null)
+        void probe(size_t a, size_t b) { if (mm_calloc(a, b)) probe_succeeded(); }' \
+        -w -O1 -finline-functions -S -o - 2>/dev/null)
     case $code in *probe_succeeded*) return 0 ;; esac
     return 1
 }
