@@ -62,6 +62,13 @@ blocks that are far too large@s/size_t size = (wanted/size_t size = (64 * wanted
 a short copy@s/old_size < size ? old_size/old_size < size ? old_size \/ 2/@mm_realloc@Only [0-9,]+ bytes were copied
 a copy after the free@s/^    memcpy/mm_free(old); memcpy/; /free the old/d@mm_realloc@written to while it was still needed
 a search that runs off its list@s/while (block != END && /while (/@search@NULL pointer was followed
+a request placed without its tags@s/place(block, size);/place(block, wanted);/@mm_malloc@it took [0-9,]+ of the block
+a heap that grows too little@s/CHUNK ? CHUNK : size)/CHUNK ? CHUNK : CHUNK)/@mm_malloc@it took [0-9,]+ of the block
+a merge that returns the wrong block@s/^    return coalesce(block);/    coalesce(block); return block;/@coalesce@where no free block starts
+a prologue with no header@s/HEADER(prologue) = .*/((word *)prologue)[0] = TAGS | 1;/; /FOOTER(prologue)/d@mm_init@leads to no used block
+a block that is never unlinked@s/^    pull(block);$//@place@leads to .* which is in use
+freed blocks that are never merged@s/^    if (!IS_USED([A-Z]*(block))/& \&\& SIZE(block) == 8/@coalesce@is not merged
+a realloc that gives up at once@s/^    const size_t old_size = /    return NULL; &/@mm_realloc@never touched the heap
 a global that is not reset@/reset/d@mm_init@still points into the first run
 SLIPS
 

@@ -106,11 +106,14 @@ bool allocator_has_file(const struct allocator *allocator, const char *file);
 
 enum { BUILD_SECONDS = 60 };
 
+/* A watched build calls hooks.on_access before each load and store. */
+enum watching { UNWATCHED, WATCHED_PLAIN, WATCHED_OPTIMIZED };
+
 struct build {
     const char *source;
     const char *handout;   /* or NULL */
     struct words settings; /* NAME=value */
-    bool is_watched;       /* It calls hooks.on_access before each load and store. */
+    enum watching watching;
 
     bool timed_out;
     const char *module; /* NULL if it does not build */

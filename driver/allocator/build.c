@@ -34,7 +34,8 @@ static struct child child_for(struct build *build, bool is_announced)
     if (build->handout)
         words_add(&command, "-H", build->handout, "-F",
                   words_join(build_course_flags(build->handout), " "));
-    words_add(&command, build->is_watched ? "-w" : NULL);
+    words_add(&command, build->watching ? "-w" : NULL,
+              build->watching == WATCHED_PLAIN ? "plain" : "optimized");
     words_add(&command, "--", build->module, build->source);
     words_add_all(&command, build->settings.list);
     return (struct child){command, .most_seconds = BUILD_SECONDS,

@@ -7,7 +7,7 @@
 #   -H HANDOUT   the course's folder, and -F FLAGS what handout.sh says of it
 #   -U FOLDER    the user's folder, where SOURCE is looked for first
 #   -W FOLDER    an empty folder to work in, which the caller removes
-#   -w           have it report each load and store
+#   -w HOW       have it report each load and store, as plain code or optimized
 set -e
 export LC_ALL=C # Source files come in any encoding.
 kit=${0%/driver/allocator/build.sh}
@@ -21,7 +21,7 @@ refuse() {
 }
 
 driver= machine= handout= course_words= from=$PWD work= watched=
-while getopts L:M:H:F:U:W:w option; do
+while getopts L:M:H:F:U:W:w: option; do
     case $option in
     L) driver=$OPTARG ;;
     M) machine=$OPTARG ;;
@@ -29,7 +29,7 @@ while getopts L:M:H:F:U:W:w option; do
     F) course_words=$OPTARG ;;
     U) from=$OPTARG ;;
     W) work=$OPTARG ;;
-    w) watched=yes ;;
+    w) watched=$OPTARG ;;
     esac
 done
 shift $((OPTIND - 1))

@@ -4,14 +4,16 @@ ENDINGS='-Dexit=mdriver_exit -Dabort=mdriver_abort -D__assert_fail=mdriver_asser
 
 # Unoptimized, each access has a line of its own. A local that is never set gets a telltale value.
 watching() {
-    echo -O0 -fno-builtin -U_FORTIFY_SOURCE
+    echo -fno-builtin -U_FORTIFY_SOURCE -fno-optimize-sibling-calls
     for name in memcpy memmove memset mem_memcpy mem_memset mm_memcpy mm_memset mem_read mem_write; do echo "-D$name=mdriver_$name"; done
     if predefines __clang__; then
-        echo -fsanitize-coverage=func,trace-loads,trace-stores -ftrivial-auto-var-init=pattern
+        echo -fsanitize-coverage=func,trace-loads,trace-stores
     else
         echo -fsanitize=thread --param tsan-instrument-func-entry-exit=0
-        [ "${gcc_version%%[!0-9]*}" -lt 12 ] || echo -ftrivial-auto-var-init=pattern
     fi
+    [ "$watched" = plain ] || return 0
+    echo -O0
+    ! predefines __clang__ && [ "${gcc_version%%[!0-9]*}" -lt 12 ] || echo -ftrivial-auto-var-init=pattern
 }
 
 compile_allocator() {

@@ -10,6 +10,18 @@ static struct stack stack_of(const struct image *image, uint32_t site)
     return locate_stack(&image->watch->sites[site], &image->allocator);
 }
 
+/* The start of the function that the op calls. */
+static struct stack entry_of(const struct image *image, size_t call)
+{
+    const struct mdriver_adapter *const mm = image->allocator.mm;
+    const uintptr_t entries[] = {[OP_ALLOC] = (uintptr_t)mm->allocate,
+                                 [OP_FREE] = (uintptr_t)mm->release,
+                                 [OP_REALLOC] = (uintptr_t)mm->resize};
+    const struct frames frames = {{call > 0 ? entries[image->trace->ops[call - 1].kind] : 0},
+                                  .count = call > 0};
+    return locate_stack(&frames, &image->allocator);
+}
+
 /* What the whole replay shows of one function. */
 struct habits {
     size_t lines, callers; /* those that lead to an access, and those that call it */
@@ -37,10 +49,11 @@ static struct habits habits_of(const struct image *image, const char *function)
     return habits;
 }
 
-/* Such as write_header or set_next, which do what they are told. */
+/* Such as get_size or write_header, which do what they are told. */
 static bool is_accessor(struct habits habits)
 {
-    return habits.lines <= 4 && habits.callers > habits.lines - (habits.lines > 2);
+    return habits.lines == 1 ||
+           (habits.lines <= 4 && habits.callers > habits.lines - (habits.lines > 2));
 }
 
 /* Code that passed whole traces is not at fault when only realloc's fail. */
@@ -72,7 +85,9 @@ struct blame blame_access(const struct image *image, const struct access *access
                           enum blame_rule rule)
 {
     static const struct source_place nowhere = {0, "", "", 0};
-    const struct stack stack = stack_of(image, access->site);
+    const struct stack stack = access->kind == ACCESS_RETURN && rule == BLAME_OUTERMOST
+                                   ? entry_of(image, access->call)
+                                   : stack_of(image, access->site);
     if (stack.count == 0)
         return (struct blame){nowhere, nowhere, true, 0};
     const size_t at = choose(image, &stack, rule);
@@ -80,15 +95,46 @@ struct blame blame_access(const struct image *image, const struct access *access
                           at == 0, stack.count - at};
 }
 
+static bool is_within(const struct image *image, const struct access *access, struct blame blame)
+{
+    const struct stack stack = stack_of(image, access->site);
+    return blame.depth > 0 && stack.count >= blame.depth &&
+           strcmp(stack.places[stack.count - blame.depth].function, blame.place.function) == 0;
+}
+
+const struct access *blame_start(const struct image *image, const struct access *access)
+{
+    const struct blame blame = blame_access(image, access, BLAME_ITSELF);
+    while (access > image_first(image, access->call) && is_within(image, access - 1, blame))
+        access--;
+    return access;
+}
+
 const struct access *blame_return(const struct image *image, const struct access *access)
 {
     const struct blame blame = blame_access(image, access, BLAME_ITSELF);
-    for (const struct access *const end = image_end(image, access->call);
-         blame.depth > 0 && access < end; access++) {
-        const struct stack stack = stack_of(image, access->site);
-        if (stack.count < blame.depth ||
-            strcmp(stack.places[stack.count - blame.depth].function, blame.place.function) != 0)
-            break;
-    }
+    const struct access *const end = image_end(image, access->call);
+    while (access < end && is_within(image, access, blame))
+        access++;
     return access;
+}
+
+bool blame_was_misled(struct image *image, const struct access *access)
+{
+    const struct layout *const layout = &image->layout;
+    const struct access *const start = blame_start(image, access), *first = start;
+    while (first < access && first->address - image->start - layout->lowest >= first->heap_size)
+        first++;
+    for (const struct access *at = start; at < first; at++)
+        if (first->address - at->value + TAG_ROOM <= 2 * (size_t)TAG_ROOM)
+            return false; /* It found the place for itself. */
+    image_seek(image, start, start->call);
+    const struct survey survey = survey_take(image);
+    const size_t offset = first->address - image->start;
+    const struct block_tags *const block = survey_find(&survey, offset);
+    const uintptr_t header = first->address - (offset + layout->payload) % image->alignment;
+    return layout->next && block && !block->is_used &&
+           offset > block->header + layout->payload + TAG_ROOM &&
+           offset + TAG_ROOM < block->header + block->size &&
+           image_next(start, blame_return(image, access), header + layout->next, ACCESS_STORE);
 }

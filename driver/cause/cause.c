@@ -11,38 +11,49 @@ static const char *spell_call(const struct trace *trace, size_t call)
                                   trace_function_of(trace, call - 1), trace->origins[call - 1].id);
 }
 
-/* If even the first block handed out has no used header, the layout was learnt wrongly. */
-static bool is_misread(struct origin origin)
+/* If even the first block seems broken, and by bits that we do not know, the layout is wrong. */
+static bool is_misread(const struct image *image, struct origin origin)
 {
-    return origin.has_fault && origin.call == 1 &&
-           (origin.fault.kind == FAULT_LIVE_FREE ||
-            (origin.fault.kind == FAULT_GAP && origin.fault.size == 0));
+    if (!origin.has_fault || origin.call != 1 || origin.fault.kind != FAULT_LIVE_FREE)
+        return origin.call == 1 && origin.has_fault && origin.fault.kind == FAULT_GAP &&
+               origin.fault.size == 0;
+    const struct access *at = image_first(image, 0), *const end = image_end(image, 1);
+    while (at < end && !(at->kind == ACCESS_STORE && image_is_in_heap(image, at) && at->value & 1))
+        at++;
+    const struct access *const header = image_last(image, 1, ACCESS_STORE, origin.fault.word, 1);
+    return at == end ||
+           (header && (header->value & ~image->layout.mask || header->value > header->heap_size));
 }
 
-/* The clues that can be found inside one call come in the order of how much they say. */
+static const struct access *moment_of(struct clue clue)
+{
+    return clue.seen ? clue.seen : KIT_MAX(clue.access, clue.other);
+}
+
+/* The clues that can be found inside one call compete, and the earliest wins. */
 static struct clue find_clue(struct image *image)
 {
     static struct clue (*const clues[])(struct image *, size_t) = {
-        clue_of_choice, clue_of_listing_twice, clue_of_broken_tags};
+        clue_of_choice,        clue_of_placing,     clue_of_stray_root,
+        clue_of_listing_twice, clue_of_broken_tags, clue_of_unwritten_word};
     const enum failure_kind kind = image->result.failure.kind;
     struct clue clue = clue_of_stale_global(image);
-    if (clue.fact)
+    if (clue.fact || (clue = clue_of_prologue(image)).fact)
         return clue;
     const bool was_told = kind == FAIL_CHECKER || kind == FAIL_ABORT || kind == FAIL_EXIT;
     const struct origin origin = origin_trace_back(image, image->calls - 1, was_told);
-    if (is_misread(origin))
+    if (is_misread(image, origin))
         return NO_CLUE;
-    for (size_t i = 0; !clue.fact && i < KIT_COUNT(clues); i++)
-        clue = clues[i](image, origin.call);
-    const struct clue read = clue_of_unwritten_word(image, origin.call);
-    if (read.fact && (!clue.fact || (read.other ? read.other : read.access) < clue.access))
-        return read;
+    for (size_t i = 0; i < KIT_COUNT(clues); i++) {
+        const struct clue next = clues[i](image, origin.call);
+        clue = next.fact && (!clue.fact || moment_of(next) < moment_of(clue)) ? next : clue;
+    }
     return clue.fact          ? clue
            : origin.has_fault ? clue_of_fault(image, origin)
                               : clue_of_failure(image, origin.call);
 }
 
-/* If only traces with a realloc fail, what the other calls did is no fault. */
+/* If only traces with a realloc fail, that says more than a weak clue in another call. */
 static struct clue prefer_realloc(const struct image *image, struct clue clue)
 {
     size_t call = image->calls - 1;
@@ -50,24 +61,24 @@ static struct clue prefer_realloc(const struct image *image, struct clue clue)
         call--;
     const bool is_realloc = clue.access && clue.access->call > 0 &&
                             image->trace->ops[clue.access->call - 1].kind == OP_REALLOC;
-    return image->only_reallocs_fail && call > 0 && !is_realloc
+    const bool is_weak =
+        !clue.access || clue.rule == BLAME_IF_OUTERMOST || clue.rule == BLAME_CALLER;
+    return image->only_reallocs_fail && call > 0 && !is_realloc && is_weak
                ? clue_of_whole_call(image, call, "Every trace that has no realloc passes.")
                : clue;
 }
 
-static void tell(struct cause *cause, const struct image *image, struct clue clue)
+/* A checker or a printer reads every word, so it is the first to meet what others have broken. */
+static bool may_be_victim(struct clue clue, struct blame blame)
+{
+    return (clue.rule == BLAME_IF_OUTERMOST && blame.depth > 1) ||
+           strstr(blame.place.function, "check") || strstr(blame.place.function, "print");
+}
+
+static void put_witnesses(FILE *out, const struct image *image, struct clue clue,
+                          struct blame blame)
 {
     const struct allocator *const allocator = &image->allocator;
-    const struct blame blame = blame_access(image, clue.access, clue.rule);
-    const struct source_place place = blame.place;
-    const size_t call = clue.access->call, failed = image->calls - 1;
-    if (blame.depth == 0)
-        return;
-    FILE *const out = text_open();
-    fprintf(out, "%s %s.\n  %s\n  %s %s, at %s\n",
-            call < failed ? "The heap first broke" : "It first went wrong",
-            spell_call(image->trace, call), clue.fact, place.function, clue.verb,
-            locate_quote(place, allocator));
     if (blame.neighbour.line > 0)
         fprintf(out, "    %s %s, at %s\n", blame.is_innermost ? "called from" : "by way of",
                 blame.neighbour.function, locate_quote(blame.neighbour, allocator));
@@ -77,10 +88,34 @@ static void tell(struct cause *cause, const struct image *image, struct clue clu
         fprintf(out, "  %s %s, by %s at %s\n", clue.other_verb,
                 spell_call(image->trace, clue.other->call), other.place.function,
                 locate_quote(other.place, allocator));
+}
+
+static void tell(struct cause *cause, struct image *image, struct clue clue)
+{
+    if (clue.rule == BLAME_INNERMOST && blame_was_misled(image, clue.access))
+        clue.rule = BLAME_CALLER;
+    const struct blame blame = blame_access(image, clue.access, clue.rule);
+    const struct source_place place = blame.place;
+    const size_t call = clue.access->call, failed = image->calls - 1;
+    if (!place.function[0])
+        return;
+    FILE *const out = text_open();
+    fprintf(out, "%s %s.\n  %s\n  %s %s, at %s\n",
+            call < failed ? "The heap first broke" : "It first went wrong",
+            spell_call(image->trace, call), clue.fact, place.function, clue.verb,
+            locate_quote(place, &image->allocator));
+    put_witnesses(out, image, clue, blame);
     if (call < failed)
         fprintf(out, "That led to the failure on line %" PRIu32 ".\n",
                 trace_line_of_call(image->trace, failed));
-    snprintf(cause->function, sizeof cause->function, "%s", place.function);
+    if (may_be_victim(clue, blame))
+        fprintf(out, "No culprit was seen: %s may be only a victim.\n", place.function);
+    else
+        snprintf(cause->function, sizeof cause->function, "%s", place.function);
+    if (image->watching == WATCHED_OPTIMIZED)
+        fputs("Built with -O0 it ends otherwise, as after a variable with no value or a missing "
+              "return: see the compiler's warnings.\n",
+              out);
     cause->source_line = place.line;
     cause->line = trace_line_of_call(image->trace, call);
     snprintf(cause->message, sizeof cause->message, "%s", text_close(out));
@@ -92,18 +127,13 @@ struct inquiry {
     struct cause *cause; /* in shared memory */
 };
 
-/* What is seen in a replay that ends otherwise may be another bug, so it is not told. */
 static void inquire(void *context)
 {
     const struct inquiry *const inquiry = context;
     const struct failure *const failure = result_problem(inquiry->result);
     const size_t calls = result_call(failure->position) + 1;
     struct image *const image = image_take(inquiry->run, inquiry->result->trace, failure, calls);
-    if (image && !result_has_failed(&image->result))
-        strcpy(inquiry->cause->message,
-               "Built with -O0, it gets past this op. That points to undefined behaviour, such "
-               "as a variable with no value or a missing return: see the compiler's warnings.\n");
-    if (!image || !result_has_failed(&image->result) || image->calls != calls)
+    if (!image)
         return;
     const struct clue clue = prefer_realloc(image, find_clue(image));
     if (clue.access)

@@ -15,7 +15,8 @@ enum blame_rule {
     BLAME_INNERMOST,
     BLAME_CALLER,
     BLAME_ENTRY, /* mm_malloc or mm_realloc, which turn a request into a size */
-    BLAME_OUTERMOST
+    BLAME_OUTERMOST,
+    BLAME_IF_OUTERMOST /* Any other is named, but was as likely handed a bad pointer. */
 };
 
 struct blame {
@@ -28,8 +29,12 @@ struct blame {
 struct blame blame_access(const struct image *image, const struct access *access,
                           enum blame_rule rule);
 
-/* The first access after the function that made this one has returned, or the call's end. */
+/* Of the function that made this access: its first, and the first after it has returned. */
+const struct access *blame_start(const struct image *image, const struct access *access);
 const struct access *blame_return(const struct image *image, const struct access *access);
+
+/* Whether that function was given the middle of a free block to link, which is no fault of its. */
+bool blame_was_misled(struct image *image, const struct access *access);
 
 /* ---- origin.c ---- */
 
@@ -51,7 +56,7 @@ struct origin origin_of_unsound(struct image *image, size_t call, const struct a
 /* The store since which the fault has been there, or for FAULT_KINDS, any such fault. Or NULL. */
 const struct access *origin_store(struct image *image, struct origin origin);
 
-/* ---- clues_choice.c, clues_faults.c, clues_reads.c and clues_failure.c ---- */
+/* ---- the clues_ files ---- */
 
 /* A clue that does not fit gives one with no `fact`. One with no `access` blames nobody. */
 struct clue {
@@ -61,7 +66,10 @@ struct clue {
     enum blame_rule rule;
     const struct access *other; /* that bears on it, or NULL */
     const char *other_verb;
+    const struct access *seen; /* from when it shows, if that is not `other` or else `access` */
 };
+
+enum { AMPLE_TAGS = 32 }; /* bytes, with padding */
 
 #define NO_CLUE ((struct clue){0})
 
@@ -80,7 +88,12 @@ static inline struct clue clue_with(struct clue clue, const char *verb, const st
 
 struct clue clue_of_whole_call(const struct image *image, size_t call, const char *fact);
 struct clue clue_of_choice(struct image *image, size_t call);
+struct clue clue_of_placing(struct image *image, size_t call);
+struct clue clue_of_prologue(struct image *image);
+struct clue clue_of_stray_root(struct image *image, size_t call);
 struct clue clue_of_listing_twice(struct image *image, size_t call);
+struct clue clue_of_unlinker(const struct image *image, size_t header, const struct access *moment,
+                             const char *fact);
 struct clue clue_of_small_block(struct image *image, const struct access *store);
 struct clue clue_of_broken_tags(struct image *image, size_t call);
 struct clue clue_of_fault(struct image *image, struct origin origin);

@@ -60,10 +60,8 @@ struct clue clue_of_failure(struct image *image, size_t call)
     const struct failure *const failure = &image->result.failure;
     if (image_first(image, call) == image_end(image, call))
         return NO_CLUE;
-    const struct clue waste =
-        failure->heap.refused > 0 && call > 0 ? clue_of_exhaustion(image, call) : NO_CLUE;
-    if (waste.fact || failure->kind == FAIL_EXHAUSTED)
-        return waste;
+    if (failure->heap.refused > 0 && call > 0)
+        return clue_of_exhaustion(image, call);
     switch (failure->kind) {
     case FAIL_PAYLOAD_CHANGED:
         return stray_store(image, call, failure->block.address + failure->offset,
@@ -75,10 +73,15 @@ struct clue clue_of_failure(struct image *image, size_t call)
     case FAIL_CRASH:
         return clue_of_bad_value(image, call);
     case FAIL_STUCK:
-        return image->layout.payload ? clue_at(SOUND, image_end(image, call) - 1,
-                                               "went round and round", BLAME_INNERMOST)
-                                     : NO_CLUE;
+        return image->layout.payload || call <= 1 ? clue_at(SOUND, image_end(image, call) - 1,
+                                                            "went round and round", BLAME_INNERMOST)
+                                                  : NO_CLUE;
+    case FAIL_INIT: /* Once it has begun, it may only pass on a failure of what it calls. */
+        if (image_last(image, call, ACCESS_STORE, image->start, failure->heap.size))
+            return NO_CLUE;
+        return clue_of_whole_call(image, call, SOUND);
     case FAIL_NULL:
+    case FAIL_REALLOC_ZERO:
     case FAIL_CALLOC_NOT_ZERO:
     case FAIL_REALLOC_READ_PAST_BRK:
         return clue_of_whole_call(image, call, SOUND);

@@ -1,27 +1,32 @@
 /* Which store of a call is to blame for a fault in the tags or the lists. */
 #include "cause.h"
 
-enum { NEARBY = 64, MOST_TRIED = 16 }; /* accesses, and insertions */
-
 /* For a store that is missing, or a bad result: the call's own function should have seen to it. */
 struct clue clue_of_whole_call(const struct image *image, size_t call, const char *fact)
 {
-    const struct access *const store = image_last(image, call, ACCESS_STORE, 0, SIZE_MAX);
-    return clue_at(fact, store ? store : image_last(image, call, ACCESS_LOAD, 0, SIZE_MAX),
-                   "last touched the heap", BLAME_OUTERMOST);
+    const struct access *last = image_last(image, call, ACCESS_STORE, 0, SIZE_MAX);
+    last = last ? last : image_last(image, call, ACCESS_LOAD, 0, SIZE_MAX);
+    return clue_at(fact, last ? last : image_last(image, call, ACCESS_RETURN, 0, 1),
+                   last ? "last touched the heap" : "never touched the heap", BLAME_OUTERMOST);
 }
 
-/* The store that gave a block its size. If that was for a request, the caller worked it out. */
-static struct clue wrong_size(struct image *image, size_t header, const char *fact)
+/*
+ * The store that gave a block its size. If that was for a request, the caller worked it out, unless
+ * a far larger free block was not split.
+ */
+static struct clue wrong_size(struct image *image, size_t header, const char *fact, bool is_slack)
 {
-    const struct access *store = image_writer(image, image->start + header), *older;
+    const struct access *const last = image_writer(image, image->start + header);
+    const struct access *store = last, *older;
     while (store && (older = image_overwritten(image, store)) &&
            !((older->value ^ store->value) & image->layout.mask))
         store = older;
     if (!store || store->kind != ACCESS_STORE)
         return NO_CLUE;
-    return clue_at(fact, store, "gave it that size",
-                   layout_is_used(&image->layout, store->value) ? BLAME_ENTRY : BLAME_INNERMOST);
+    const bool was_whole = !layout_is_used(&image->layout, store->value);
+    if (was_whole && layout_is_used(&image->layout, last->value))
+        return clue_at(fact, last, "took it whole", is_slack ? BLAME_INNERMOST : BLAME_ENTRY);
+    return clue_at(fact, store, "gave it that size", was_whole ? BLAME_INNERMOST : BLAME_ENTRY);
 }
 
 /* A link or a payload that lands on a tag is in its right place, in a block that is too small. */
@@ -43,20 +48,25 @@ struct clue clue_of_small_block(struct image *image, const struct access *store)
         const char *const fact = kit_format(
             "The %s has a size of %zu, too small for its tags and its %s.",
             survey_name(image, block->header), block->size, is_link ? "links" : "payload");
-        return clue_with(wrong_size(image, block->header, fact), "A link overwrote a tag",
+        return clue_with(wrong_size(image, block->header, fact, false), "A link overwrote a tag",
                          is_link ? store : NULL);
     }
     return NO_CLUE;
+}
+
+static bool leads_astray(struct fault fault)
+{
+    return fault.kind == FAULT_NEXT_LINK || fault.kind == FAULT_PREVIOUS_LINK ||
+           fault.kind == FAULT_STRAY_ROOT || fault.kind == FAULT_USED_ROOT;
 }
 
 /* A link that was only passed on is the fault of whoever had just done away with its block. */
 static const struct access *did_away_with_target(struct image *image, struct fault fault,
                                                  const struct access *writer)
 {
-    const bool is_link = fault.kind >= FAULT_NEXT_LINK && fault.kind <= FAULT_USED_ROOT &&
-                         fault.kind != FAULT_BACK_LINK && fault.kind != FAULT_CYCLE;
     const struct survey survey = survey_take(image);
-    const struct block_tags *const block = is_link ? survey_find(&survey, fault.other) : NULL;
+    const struct block_tags *const block =
+        leads_astray(fault) ? survey_find(&survey, fault.other) : NULL;
     const struct access *const tag =
         block ? image_writer(image, image->start + block->header) : NULL;
     for (const struct access *at = writer; tag && tag->call == writer->call && at-- > tag;)
@@ -79,8 +89,17 @@ static struct clue blame_store(struct image *image, struct origin origin,
     writer = writer && writer->kind == ACCESS_STORE ? writer : NULL;
     const struct access *const tag =
         writer && writer >= store ? did_away_with_target(image, fault, writer) : NULL;
+    /* A function that read this block's link was told to unlink it, and its caller to list it. */
+    if (fault.kind == FAULT_UNLISTED &&
+        image_next(blame_start(image, store), store + 1, fault.word, ACCESS_LOAD))
+        return clue_at(fact, store, "had it unlinked", BLAME_CALLER);
+    const struct clue unlinker = leads_astray(fault) && (tag || writer < store)
+                                     ? clue_of_unlinker(image, fault.other, moment - 1, fact)
+                                     : NO_CLUE;
+    if (unlinker.fact)
+        return unlinker;
     if (writer && writer >= store && !tag)
-        return fault.kind == FAULT_ODD_SIZE ? wrong_size(image, fault.block, fact)
+        return fault.kind == FAULT_ODD_SIZE ? wrong_size(image, fault.block, fact, false)
                                             : clue_at(fact, writer, "wrote that", BLAME_INNERMOST);
     return clue_with(clue_at(fact, tag ? tag : store, "made it so", BLAME_INNERMOST),
                      "That word was last written", writer);
@@ -104,7 +123,7 @@ static struct clue blame_result(struct image *image, struct origin origin)
         if (fault.kind == FAULT_LIVE_FREE && last > at)
             return clue_at(fact, last, "wrote that", BLAME_INNERMOST);
         return fault.kind != FAULT_LIVE_FREE && layout_size(layout, at->value) == fault.size
-                   ? wrong_size(image, fault.block, fact)
+                   ? wrong_size(image, fault.block, fact, fault.kind == FAULT_SLACK)
                    : clue_at(fact, at, "was marking it", BLAME_INNERMOST);
     }
     /* After the search, whoever reads the header last was to place the block. */
@@ -135,46 +154,4 @@ struct clue clue_of_broken_tags(struct image *image, size_t call)
     const bool is_unfinished = moment == image_end(image, call) &&
                                !image_last(image, call, ACCESS_LOAD, origin.fault.word, 1);
     return origin.has_fault && !is_unfinished ? blame_store(image, origin, store, moment) : NO_CLUE;
-}
-
-/* An insertion sets a block's next link, and soon after has a head or a link lead to it. */
-static const struct access *insertion_before(const struct image *image, const struct access *store,
-                                             size_t header)
-{
-    const struct access *const first = KIT_MAX(image_first(image, store->call), store - NEARBY);
-    for (const struct access *link = store;
-         store->kind == ACCESS_STORE && !store->is_part && link-- > first;)
-        if (link->kind == ACCESS_STORE &&
-            link->address == image->start + header + image->layout.next)
-            return blame_return(image, link) > store ? link : NULL;
-    return NULL;
-}
-
-/* Whoever last merged or freed such a block should first have unlinked it. */
-struct clue clue_of_listing_twice(struct image *image, size_t call)
-{
-    const struct layout *const layout = &image->layout;
-    size_t tried = 0;
-    for (const struct access *at = image_first(image, call);
-         layout->next && tried < MOST_TRIED && at < image_end(image, call); at++) {
-        const size_t header = (uint32_t)at->value - layout->bias,
-                     offset = at->address - image->start;
-        const struct access *const link = insertion_before(image, at, header);
-        if (!link)
-            continue;
-        tried++;
-        image_seek(image, link, call);
-        const struct survey survey = survey_take(image);
-        const struct block_tags *const block = survey_block_at(&survey, header);
-        const struct block_tags *const from = survey_find(&survey, offset);
-        const struct access *const tag = image_writer(image, image->start + header);
-        if (block && block->list > 0 && tag->call == call &&
-            (!from || offset < layout->lowest || offset == from->header + layout->next))
-            return clue_with(
-                clue_at(kit_format("The %s was put on a list while it was still on one.",
-                                   survey_name(image, header)),
-                        tag, "had just changed it", BLAME_INNERMOST),
-                "It was listed again", link);
-    }
-    return NO_CLUE;
 }

@@ -23,8 +23,8 @@ static struct block_tags owner_of_link(struct image *image, const struct survey 
                                     : found                    ? *found
                                                                : (struct block_tags){0};
     const size_t at = offset - block.header;
-    const bool is_link = layout->next ? at == layout->next || at == layout->previous
-                                      : at - layout->payload <= sizeof(void *);
+    const bool is_link = layout->previous ? at == layout->next || at == layout->previous
+                                          : at - layout->payload <= sizeof(void *);
     return at > 0 && is_link && (block.is_used || at + layout->tag < block.size)
                ? block
                : (struct block_tags){0};
@@ -55,6 +55,20 @@ static const struct access *made_free(struct image *image, size_t header, size_t
     return is_free && (store->value & image->layout.mask) ? store : NULL;
 }
 
+/* The store that marked a block as used in an earlier call, if a link has just led to it. */
+static const struct access *left_listed(struct image *image, const struct access *load,
+                                        size_t header)
+{
+    const struct access *const marking = image_writer(image, image->start + header);
+    if (!marking || marking->call == 0 || marking->call == load->call)
+        return NULL;
+    for (const struct access *at = load;
+         load - at < RECENT && at-- > image_first(image, load->call);)
+        if (at->kind == ACCESS_LOAD && at->value == image->start + header + image->layout.payload)
+            return marking;
+    return NULL;
+}
+
 /* A link was read from a block that should not have been on a list, or was on none. */
 static struct clue bad_link(struct image *image, const struct survey *survey,
                             const struct access *load, bool is_written)
@@ -66,6 +80,11 @@ static struct clue bad_link(struct image *image, const struct survey *survey,
     if (block.size == 0 ||
         (is_written && tag && (block.list > 0 || block.is_used || !image->layout.next)))
         return NO_CLUE;
+    const struct access *const marking = tag ? NULL : left_listed(image, load, block.header);
+    if (marking)
+        return clue_with(clue_at(kit_format("%s, which is in use.", fact), marking,
+                                 "had marked it so, and left it on a list", BLAME_INNERMOST),
+                         WAS_READ, load);
     if (!tag)
         return clue_at(kit_format("%s, which is not free.", fact), load, "asked for that",
                        was_handed(image, load, block.header) ? BLAME_CALLER : BLAME_INNERMOST);
@@ -94,7 +113,7 @@ static struct clue unwritten_word(struct image *image, const struct survey *surv
     const char *const fact =
         kit_format("The word at offset %s was read, but the allocator had not written it.",
                    text_count(offset));
-    const struct clue reader = clue_at(fact, load, "read it", BLAME_INNERMOST);
+    const struct clue reader = clue_at(fact, load, "read it", BLAME_IF_OUTERMOST);
     bool was_followed = false; /* or passed on, as a link is */
     for (const struct access *at = load + 1; at < end; at++)
         was_followed |= is_near(load->value, at->address) ||
@@ -133,15 +152,15 @@ struct clue clue_of_unwritten_word(struct image *image, size_t call)
         const bool is_copy = call > 0 && image->trace->ops[call - 1].kind == OP_REALLOC &&
                              at + 1 < end && at[1].kind == ACCESS_STORE && at[1].size == at->size &&
                              (at->size < WORD || at[1].value == at->value);
-        if (at->kind != ACCESS_LOAD || access_words(at) == 0 ||
-            at->address - image->start >= at->heap_size || is_copy ||
-            image_read(image, access_word(at), &value))
+        if (at->kind != ACCESS_LOAD || access_words(at) == 0 || !image_is_in_heap(image, at) ||
+            is_copy || image_read(image, access_word(at), &value))
             continue;
         if (strstr(blame_access(image, at, BLAME_ITSELF).place.function, "check"))
             continue; /* A checker may print any word. */
         image_seek(image, at, call);
         const struct survey survey = survey_take(image);
         clue = unwritten_word(image, &survey, at);
+        clue.seen = at;
         survey_free(survey);
     }
     return clue;
@@ -172,7 +191,7 @@ static struct clue source_of(struct image *image, const struct access *load, uin
         return clue_at(
             kit_format("%s, which %s.", read,
                        writer ? "the program wrote last" : "the allocator has not written"),
-            load, "read it", BLAME_INNERMOST);
+            load, "read it", BLAME_IF_OUTERMOST);
     if (writer && load->value >= NEAR && is_near(load->value, address))
         return clue_at(kit_format("%s, and took it for an address.", read), writer,
                        "wrote that word last", BLAME_INNERMOST);
@@ -204,24 +223,4 @@ struct clue clue_of_bad_value(struct image *image, size_t call)
     return clue_at("A NULL pointer was followed.", last,
                    is_first_access ? "passed it on" : "did not test for it",
                    is_first_access ? BLAME_CALLER : BLAME_INNERMOST);
-}
-
-/* A global that is read before it is written, and points into a heap that is gone. */
-struct clue clue_of_stale_global(struct image *image)
-{
-    struct idmap is_known = {0};
-    const struct failure *const failure = &image->result.failure;
-    for (const struct access *at = image_first(image, 0);
-         failure->position.run > 1 && at < image_end(image, image->calls - 1); at++) {
-        if (at->address - image->start < at->heap_size ||
-            (*idmap_at(&is_known, at->address))++ > 0 || at->kind != ACCESS_LOAD ||
-            at->value - image->start > failure->heap.limit || !image_is_global(image, at->address))
-            continue;
-        struct clue clue = clue_of_whole_call(
-            image, 0,
-            "This is the second run, and a global still points into the first run's heap.");
-        clue.verb = "did not reset it, and last touched the heap";
-        return clue_with(clue, WAS_READ, at);
-    }
-    return NO_CLUE;
 }

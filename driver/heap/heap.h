@@ -122,6 +122,7 @@ struct survey {
 struct image {
     const struct trace *trace;
     struct allocator allocator; /* as it was built to be watched */
+    enum watching watching;
     struct result result;
     struct watch *watch;
     uintptr_t start;
@@ -142,7 +143,7 @@ struct image {
 
 /*
  * Replays `end` calls of the run in which `like` happened, on the same kind of heap, and learns the
- * layout. Returns NULL if the allocator cannot be watched.
+ * layout. Returns NULL if the allocator cannot be watched, or if no watched build fails there too.
  */
 struct image *image_take(const struct run *run, const struct trace *trace,
                          const struct failure *like, size_t end);
@@ -161,6 +162,11 @@ static inline const struct access *image_first(const struct image *image, size_t
 static inline const struct access *image_end(const struct image *image, size_t call)
 {
     return image->starts[call + 1];
+}
+
+static inline bool image_is_in_heap(const struct image *image, const struct access *access)
+{
+    return access->address - image->start < access->heap_size;
 }
 
 /* The last access of that kind in a call to any of these bytes, or NULL. */

@@ -7,20 +7,20 @@ enum { TUTOR_CALLS = 1000 };
 
 static const double HANG_SECONDS = 0.2, MOST_SECONDS = 10;
 
-/* The module is built once, and only if somebody wants to look inside. */
-static const struct allocator *watched_build(const struct options *options)
+/* Each module is built once, and only if somebody wants to look inside. */
+static const struct allocator *watched_build(const struct options *options, enum watching watching)
 {
-    static const struct allocator *watched;
-    static bool was_tried;
+    static const struct allocator *modules[WATCHED_OPTIMIZED + 1];
+    static bool was_tried[WATCHED_OPTIMIZED + 1];
     const struct allocator *const allocator = options->allocator;
-    if (was_tried || !files_kit() || allocator_is_stale(allocator) ||
+    if (was_tried[watching] || !files_kit() || allocator_is_stale(allocator) ||
         strstr(KIT_MACHINE, "-fsanitize"))
-        return watched;
+        return modules[watching];
     struct build build = {allocator_source(allocator), allocator->handout,
-                          words_of(allocator->settings), .is_watched = true};
+                          words_of(allocator->settings), .watching = watching};
     build_all(&build, 1, NULL);
-    was_tried = true;
-    return watched = build.module ? allocator_load(build.module) : NULL;
+    was_tried[watching] = true;
+    return modules[watching] = build.module ? allocator_load(build.module) : NULL;
 }
 
 static void find_calls(struct image *image)
@@ -37,10 +37,10 @@ static void find_calls(struct image *image)
 }
 
 static struct image *replay(const struct options *options, const struct trace *trace,
-                            const struct failure *like, size_t end)
+                            const struct failure *like, size_t end, enum watching watching)
 {
     struct replay_plan plan = limits_plan(options, trace);
-    if (trace_is_huge(trace) || !(plan.allocator = watched_build(options)))
+    if (trace_is_huge(trace) || !(plan.allocator = watched_build(options, watching)))
         return NULL;
     plan.guarded = like->guarded;
     plan.watched_byte = like->found_culprit ? like : NULL;
@@ -52,18 +52,19 @@ static struct image *replay(const struct options *options, const struct trace *t
     const double hang =
         like->kind == FAIL_STUCK ? HANG_SECONDS : limits_time(options, trace).one_call;
     struct image *const image = kit_alloc(1, sizeof *image);
-    *image =
-        (struct image){trace,
-                       *plan.allocator,
-                       trial_run(TRIAL_CHECKED, &plan, (struct time_limits){MOST_SECONDS, hang}),
-                       plan.watch,
-                       .alignment = plan.alignment,
-                       .end = end};
+    *image = (struct image){
+        trace,      *plan.allocator,
+        watching,   trial_run(TRIAL_CHECKED, &plan, (struct time_limits){MOST_SECONDS, hang}),
+        plan.watch, .alignment = plan.alignment,
+        .end = end};
     const struct failure *const failure = &image->result.failure;
     image->start = failure->heap.start;
     image->walk = history_begin(&image->result);
     find_calls(image);
-    if (plan.watch->count == 0 || plan.watch->count == MOST_ACCESSES ||
+    /* What is seen in a replay that ends otherwise may be another bug. */
+    const bool ends_alike =
+        like->kind == FAIL_NONE || (failure->kind != FAIL_NONE && image->calls == end);
+    if (!ends_alike || plan.watch->count == 0 || plan.watch->count == MOST_ACCESSES ||
         failure->kind == FAIL_TOO_SLOW) {
         image_close(image);
         return NULL;
@@ -103,10 +104,13 @@ struct image *image_take(const struct run *run, const struct trace *trace,
                          const struct failure *like, size_t end)
 {
     const struct options options = limits_without_budget(&run->options);
-    struct image *const image = replay(&options, trace, like, end);
+    struct image *image = replay(&options, trace, like, end, WATCHED_PLAIN);
+    if (!image && like->kind != FAIL_NONE) /* Undefined behaviour can differ with the optimizer. */
+        image = replay(&options, trace, like, end, WATCHED_OPTIMIZED);
     if (!image)
         return NULL;
-    image->only_reallocs_fail = only_reallocs_fail(run);
+    /* Growing blocks fill a heap soonest, whichever call wastes it. */
+    image->only_reallocs_fail = !like->heap.refused && only_reallocs_fail(run);
     const struct result *tutor = NULL;
     size_t most = 0, tutor_calls = 0;
     for (const struct result *result = run->results; result < run->results + run->suite.count;
@@ -120,7 +124,8 @@ struct image *image_take(const struct run *run, const struct trace *trace,
         most = lessons;
     }
     if (tutor && tutor_calls > image->calls)
-        image->tutor = replay(&options, tutor->trace, &(struct failure){0}, tutor_calls);
+        image->tutor =
+            replay(&options, tutor->trace, &(struct failure){0}, tutor_calls, image->watching);
     layout_learn(image);
     return image;
 }

@@ -9,13 +9,14 @@ enum {
     MOST_LINK_OFFSET = 40,
     MOST_BASE = 512,
     MOST_VOTERS = 64,
-    FEW_CALLS = 4,
+    CLEAR_LEAD = 8,
     ALL_SAMPLED = 24
 };
 
 struct election {
     struct layout candidates[MOST_TRIED];
     size_t count;
+    int32_t lead; /* by which the first must be beaten */
 };
 
 struct sample_point {
@@ -62,7 +63,7 @@ static bool elect(struct election *election, struct image *image, const enum fau
         int32_t score = 0;
         for (const enum fault_kind *kind = kinds; *kind < FAULT_KINDS; kind++)
             score += survey_votes(&election->candidates[i], *kind);
-        if (score <= best + best / 4) {
+        if (score <= best + best / 4 + (i > 0 ? election->lead : 0)) {
             idmap_free(&election->candidates[i].votes);
             continue;
         }
@@ -70,6 +71,7 @@ static bool elect(struct election *election, struct image *image, const enum fau
         best = score;
     }
     election->count = 0;
+    election->lead = 0;
     return best > 0;
 }
 #define ELECT(election, image, ...)                                                                \
@@ -101,17 +103,19 @@ static struct image *seek_lowest_payload(struct image *image, size_t *lowest)
     return found;
 }
 
-/* With no payload to go by, the first store that looks like the header of a large block. */
-static void guess_first_block(struct image *image)
+/* The first free block shows the tags even if no op goes well: its size reaches the heap's end. */
+static const struct access *find_first_header(struct image *image)
 {
-    for (size_t i = 0; i < image->watch->count && image->layout.payload == 0; i++) {
+    for (size_t i = 0; i < image->watch->count; i++) {
         const struct access *const store = &image->watch->accesses[i];
         const size_t offset = store->address - image->start;
-        if (store->kind == ACCESS_STORE && offset < store->heap_size && store->value >= MOST_BASE &&
-            store->value <= store->heap_size && (offset + store->size) % image->alignment == 0)
-            image->layout = (struct layout){store->size,   store->size,     ~7U,
-                                            .used_bit = 1, .first = offset, .lowest = offset};
+        const uint64_t size = store->value & ~(uint64_t)6, room = store->heap_size - offset;
+        if (store->kind == ACCESS_STORE && offset < store->heap_size && size >= TAG_ROOM &&
+            size % 2 == 0 && room - size <= store->size &&
+            (offset + store->size) % image->alignment == 0)
+            return store;
     }
+    return NULL;
 }
 
 static bool learn_sizes(struct election *election, struct image *image)
@@ -120,6 +124,14 @@ static bool learn_sizes(struct election *election, struct image *image)
     static const size_t payloads[] = {4, 8, 16, 12, 24, 32};
     size_t lowest;
     seek_lowest_payload(image, &lowest);
+    const struct access *const header = find_first_header(image);
+    if (header) {
+        const size_t offset = header->address - image->start;
+        image->layout =
+            (struct layout){header->size, header->size, ~7U, .first = offset, .lowest = offset};
+        nominate(election, image);
+        election->lead = CLEAR_LEAD;
+    }
     for (size_t i = 0; i < KIT_COUNT(payloads) * KIT_COUNT(extras) * KIT_COUNT(masks); i++) {
         const size_t payload = payloads[i % KIT_COUNT(payloads)], rest = i / KIT_COUNT(payloads);
         if (lowest != SIZE_MAX && lowest >= payload && lowest % WORD == 0)
@@ -130,30 +142,34 @@ static bool learn_sizes(struct election *election, struct image *image)
                                                          .first = lowest - payload,
                                                          .lowest = lowest - payload};
     }
-    if (!ELECT(election, image, FAULT_GAP, FAULT_OVERRUN, FAULT_ODD_SIZE, FAULT_COVERS,
-               FAULT_TOO_SMALL, FAULT_SHORT) &&
-        image->calls <= FEW_CALLS)
-        guess_first_block(image);
+    ELECT(election, image, FAULT_GAP, FAULT_OVERRUN, FAULT_ODD_SIZE, FAULT_COVERS, FAULT_TOO_SMALL,
+          FAULT_SHORT);
     return image->layout.payload > 0;
 }
 
-/* Blocks may lie below the lowest payload: a prologue, or a free block split at its top. */
-static void find_first_block(struct image *image)
+/* Takes in the blocks that lead up to the first, as they are at this moment. */
+static void extend_downwards(struct layout *layout, struct image *image)
 {
-    struct layout *const layout = &image->layout;
-    image_seek_end(image, 0);
-    size_t lowest;
-    struct image *const found = seek_lowest_payload(image, &lowest);
-    image = found ? found : image;
     for (size_t at = layout->first; at >= WORD;) {
         uint32_t header;
         at -= WORD;
         if (!image_read(image, image->start + at, &header) || !(header & layout->mask) ||
-            at + (header & layout->mask) + layout->extra != layout->first)
+            at + layout_size(layout, header) != layout->first)
             continue;
         layout->first = at;
-        layout->lowest = (header & 1) == layout->used_bit ? layout->lowest : at;
+        layout->lowest = layout_is_used(layout, header) ? layout->lowest : at;
     }
+}
+
+/* A prologue is looked for before it can be damaged. A block split at its top shows only later. */
+static void find_first_block(struct image *image)
+{
+    size_t lowest;
+    const struct access *const first_header = find_first_header(image);
+    image_move(image, first_header ? first_header : image_end(image, 0));
+    extend_downwards(&image->layout, image);
+    struct image *const found = seek_lowest_payload(image, &lowest);
+    extend_downwards(&image->layout, found ? found : image);
 }
 
 static void learn_tags(struct election *election, struct image *image)

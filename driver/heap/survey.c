@@ -33,16 +33,21 @@ int32_t survey_votes(struct layout *layout, enum fault_kind kind)
  */
 static bool applies(struct surveyor *surveyor, struct fault fault, int32_t votes)
 {
+    struct layout *const layout = surveyor->layout;
     uint32_t value;
+    const bool is_unwritten = !image_read(surveyor->image, fault.word, &value);
+    const bool is_roomy = fault.size > 2 * (size_t)MINI_BLOCK;
+    const bool needs_footers = survey_votes(layout, FAULT_PREVIOUS_BIT) <= 0;
     switch (fault.kind) {
     case FAULT_FREE_FOOTER:
-        return fault.size > 2 * (size_t)MINI_BLOCK ||
-               !image_read(surveyor->image, fault.word, &value);
+        return is_roomy || is_unwritten || needs_footers;
     case FAULT_USED_FOOTER:
-        return survey_votes(surveyor->layout, FAULT_PREVIOUS_BIT) <= 0;
-    case FAULT_EPILOGUE:
+        return needs_footers;
     case FAULT_UNLISTED:
-        return !image_read(surveyor->image, fault.word, &value);
+        return is_roomy || is_unwritten;
+    case FAULT_EPILOGUE:
+        return is_unwritten ? fault.block < surveyor->image->heap_size
+                            : layout->first < layout->lowest;
     case FAULT_BACK_LINK:
         return votes == 0;
     default:

@@ -1,6 +1,8 @@
 /* Logs what a watched allocator loads and stores. It runs in the child, and judges nothing. */
 #include "replay.h"
 
+#include <stdatomic.h>
+
 enum {
     FEWEST_LOADS = 32, /* Of a run of loads, so many are kept however long the trace is. */
     MOST_LOADS = 4096,
@@ -54,10 +56,12 @@ static struct access *add(enum access_kind kind, uintptr_t address, size_t size,
 {
     if (now.watch->count == MOST_ACCESSES)
         abort(); /* A full log is of no use. */
-    struct access *const access = &now.watch->accesses[now.watch->count++];
+    struct access *const access = &now.watch->accesses[now.watch->count];
     *access =
         (struct access){address,      .size = (uint32_t)KIT_MIN(size, UINT32_MAX), .call = now.call,
                         .site = site, .heap_size = (uint32_t)now.log->heap.size,   .kind = kind};
+    atomic_signal_fence(memory_order_release); /* A hang is stopped anywhere, even in here. */
+    now.watch->count++;
     now.run_start = kind == ACCESS_LOAD ? now.run_start : now.watch->count;
     return access;
 }

@@ -327,9 +327,9 @@ static void test_young_heaps_take_the_best_fit(uint64_t seed)
     enum { HOLES = 8 };
     start_over((struct heap_rules){0});
     const size_t first = dice_between(&seed, 0, HOLES - 1);
-    for (size_t i = 0; i < 2 * HOLES; i++)
+    for (size_t i = 0; i < 2 * (size_t)HOLES; i++)
         objects[i] = mm_malloc(600 + 64 * ((first + i / 2 * 3) % HOLES));
-    for (size_t i = 0; i < 2 * HOLES; i += 2)
+    for (size_t i = 0; i < 2 * (size_t)HOLES; i += 2)
         mm_free(objects[i]);
     EXPECT(mm_malloc(590 + 64 * ((first + 3) % HOLES) - 16) == objects[2] && last_bin == 0);
 }
