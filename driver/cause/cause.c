@@ -53,7 +53,10 @@ static struct clue find_clue(struct image *image)
                               : clue_of_failure(image, origin.call);
 }
 
-/* If only traces with a realloc fail, that says more than a weak clue in another call. */
+/*
+ * If only traces with a realloc fail, that says more than a weak clue in another call, or than one
+ * in the first op, which the traces that pass have made too.
+ */
 static struct clue prefer_realloc(const struct image *image, struct clue clue)
 {
     size_t call = image->calls - 1;
@@ -61,8 +64,8 @@ static struct clue prefer_realloc(const struct image *image, struct clue clue)
         call--;
     const bool is_realloc = clue.access && clue.access->call > 0 &&
                             image->trace->ops[clue.access->call - 1].kind == OP_REALLOC;
-    const bool is_weak =
-        !clue.access || clue.rule == BLAME_IF_OUTERMOST || clue.rule == BLAME_CALLER;
+    const bool is_weak = !clue.access || clue.rule == BLAME_IF_OUTERMOST ||
+                         clue.rule == BLAME_CALLER || clue.access->call <= 1;
     return image->only_reallocs_fail && call > 0 && !is_realloc && is_weak
                ? clue_of_whole_call(image, call, "Every trace that has no realloc passes.")
                : clue;
