@@ -60,10 +60,9 @@ static struct clue find_clue(struct image *image)
 static struct clue prefer_realloc(const struct image *image, struct clue clue)
 {
     size_t call = image->calls - 1;
-    while (call > 0 && image->trace->ops[call - 1].kind != OP_REALLOC)
+    while (call > 0 && !image_call_is(image, call, OP_REALLOC))
         call--;
-    const bool is_realloc = clue.access && clue.access->call > 0 &&
-                            image->trace->ops[clue.access->call - 1].kind == OP_REALLOC;
+    const bool is_realloc = clue.access && image_call_is(image, clue.access->call, OP_REALLOC);
     const bool is_weak = !clue.access || clue.rule == BLAME_IF_OUTERMOST ||
                          clue.rule == BLAME_CALLER || clue.access->call <= 1;
     return image->only_reallocs_fail && call > 0 && !is_realloc && is_weak

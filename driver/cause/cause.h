@@ -72,6 +72,7 @@ struct clue {
 enum { AMPLE_TAGS = 32 }; /* bytes, with padding */
 
 #define NO_CLUE ((struct clue){0})
+#define WAS_READ "It was read"
 
 static inline struct clue clue_at(const char *fact, const struct access *access, const char *verb,
                                   enum blame_rule rule)

@@ -4,9 +4,7 @@
 /* 0 unless the call is to mm_malloc. */
 static size_t request_of(const struct image *image, size_t call)
 {
-    return call > 0 && image->trace->ops[call - 1].kind == OP_ALLOC
-               ? image->trace->ops[call - 1].size
-               : 0;
+    return image_call_is(image, call, OP_ALLOC) ? image->trace->ops[call - 1].size : 0;
 }
 
 /* Whether an access treats a block as the one to be handed out, when it cannot be. */

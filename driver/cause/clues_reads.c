@@ -3,8 +3,6 @@
 
 enum { NEAR = 64, RECENT = 4 }; /* bytes, and accesses */
 
-static const char WAS_READ[] = "It was read";
-
 static bool is_near(uint64_t one, uintptr_t other)
 {
     return (uintptr_t)one - other + NEAR < 2 * (size_t)NEAR;
@@ -149,8 +147,8 @@ struct clue clue_of_unwritten_word(struct image *image, size_t call)
          image->layout.payload && !clue.fact && at < end; at++) {
         uint32_t value;
         image_move(image, at);
-        const bool is_copy = call > 0 && image->trace->ops[call - 1].kind == OP_REALLOC &&
-                             at + 1 < end && at[1].kind == ACCESS_STORE && at[1].size == at->size &&
+        const bool is_copy = image_call_is(image, call, OP_REALLOC) && at + 1 < end &&
+                             at[1].kind == ACCESS_STORE && at[1].size == at->size &&
                              (at->size < WORD || at[1].value == at->value);
         if (at->kind != ACCESS_LOAD || access_words(at) == 0 || !image_is_in_heap(image, at) ||
             is_copy || image_read(image, access_word(at), &value))

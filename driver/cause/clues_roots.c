@@ -1,8 +1,6 @@
 /* What lies outside the blocks was set up wrongly: the prologue, or a pointer to start from. */
 #include "cause.h"
 
-static const char WAS_READ[] = "It was read";
-
 /* The first merge follows the footer below the first block, and must find a used block. */
 struct clue clue_of_prologue(struct image *image)
 {

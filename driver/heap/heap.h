@@ -164,6 +164,12 @@ static inline const struct access *image_end(const struct image *image, size_t c
     return image->starts[call + 1];
 }
 
+/* Call 0 is mm_init, which is no op. */
+static inline bool image_call_is(const struct image *image, size_t call, enum op_kind kind)
+{
+    return call > 0 && image->trace->ops[call - 1].kind == kind;
+}
+
 static inline bool image_is_in_heap(const struct image *image, const struct access *access)
 {
     return access->address - image->start < access->heap_size;
